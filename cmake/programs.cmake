@@ -1,0 +1,44 @@
+# Settings for the project's own programs. None of them reaches a consumer of the library.
+set(VIRIAL_ARCH "" CACHE STRING "The -march of the project's own programs, such as native")
+option(VIRIAL_WERROR "Treat warnings in the project's own programs as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(virial_warnings INTERFACE)
+add_library(virial_program INTERFACE)
+target_link_libraries(virial_program INTERFACE virial::virial virial_warnings)
+if(NOT MSVC)
+  target_compile_options(virial_warnings INTERFACE
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${VIRIAL_WERROR}>:-Werror>)
+  target_compile_options(virial_program INTERFACE $<$<BOOL:${VIRIAL_ARCH}>:-march=${VIRIAL_ARCH}>)
+endif()
+
+# Finds a package that only the programs need, or else downloads it.
+macro(virial_require package repository tag)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND)
+    FetchContent_Declare(${package} GIT_REPOSITORY ${repository} GIT_TAG ${tag})
+    FetchContent_MakeAvailable(${package})
+  endif()
+endmacro()
+
+# Adds `source` to `target` once for each dimension and softening policy, so that the instances
+# compile side by side.
+function(virial_add_instances target source)
+  foreach(dim 2 3)
+    foreach(softening Plummer RadiusPlummer Spline)
+      set(instance ${CMAKE_CURRENT_BINARY_DIR}/${target}_${dim}d_${softening}.cpp)
+      file(CONFIGURE OUTPUT ${instance} CONTENT [[
+#define VIRIAL_DIM @dim@
+#define VIRIAL_SOFTENING virial::@softening@
+#include "@CMAKE_CURRENT_SOURCE_DIR@/@source@" // NOLINT(bugprone-suspicious-include)
+]] @ONLY)
+      target_sources(${target} PRIVATE ${instance})
+    endforeach()
+  endforeach()
+endfunction()

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <virial/core/number.hpp>
+#include <virial/core/vector.hpp>
+#include <virial/core/view.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <new>
+#include <utility>
+#include <vector>
+
+namespace virial {
+namespace detail {
+
+/// A cache line, and the widest SIMD register.
+inline constexpr std::size_t alignment = 64;
+
+template <class T>
+struct AlignedAllocator {
+    using value_type = T;
+
+    AlignedAllocator() = default;
+    template <class U>
+    AlignedAllocator(const AlignedAllocator<U>& /*other*/) {}
+
+    T* allocate(std::size_t count) {
+        return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t{alignment}));
+    }
+    void deallocate(T* memory, std::size_t /*count*/) {
+        ::operator delete(memory, std::align_val_t{alignment});
+    }
+    bool operator==(const AlignedAllocator&) const = default;
+};
+
+} // namespace detail
+
+/// One number a body, aligned and followed by zeros, so that it can be read in whole packs.
+template <Precision Real>
+class Column {
+public:
+    /// The storage is a multiple of this many numbers, whatever the instruction set.
+    static constexpr std::size_t padding = 16;
+
+    Column() = default;
+    Column(const Column&) = default;
+    Column(Column&& other) noexcept
+        : values_(std::move(other.values_)), size_(std::exchange(other.size_, 0)) {}
+    Column& operator=(const Column&) = default;
+    Column& operator=(Column&& other) noexcept {
+        values_.swap(other.values_);
+        std::swap(size_, other.size_);
+        return *this;
+    }
+    ~Column() = default;
+
+    void reserve(std::size_t size) { values_.reserve(round_up(size, padding)); }
+
+    /// Keeps the first values. New ones are zero.
+    void resize(std::size_t size) {
+        if (size == size_) return;
+        if (size < size_) std::fill(data() + size, data() + size_, Real{0});
+        values_.resize(round_up(size, padding));
+        size_ = size;
+    }
+
+    Real& operator[](std::size_t index) { return values_[index]; }
+    const Real& operator[](std::size_t index) const { return values_[index]; }
+    [[nodiscard]] Real* data() { return values_.data(); }
+    [[nodiscard]] const Real* data() const { return values_.data(); }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] View<Real> view() { return {data(), size_}; }
+    [[nodiscard]] View<const Real> view() const { return {data(), size_}; }
+
+    bool operator==(const Column&) const = default;
+
+private:
+    std::vector<Real, detail::AlignedAllocator<Real>> values_;
+    std::size_t size_ = 0;
+};
+
+/// One vector a body: a `Column` for each axis.
+template <int Dim, Precision Real>
+    requires Dimension<Dim>
+class VectorColumn {
+public:
+    void reserve(std::size_t size) {
+        for (auto& column : axes_.values) column.reserve(size);
+    }
+    void resize(std::size_t size) {
+        for (auto& column : axes_.values) column.resize(size);
+    }
+
+    Column<Real>& operator[](int axis) { return axes_[axis]; }
+    const Column<Real>& operator[](int axis) const { return axes_[axis]; }
+    [[nodiscard]] std::size_t size() const { return axes_[0].size(); }
+    [[nodiscard]] VectorView<Dim, Real> view() { return view_of<Real>(*this); }
+    [[nodiscard]] VectorView<Dim, const Real> view() const { return view_of<const Real>(*this); }
+
+    bool operator==(const VectorColumn& other) const { return axes_.values == other.axes_.values; }
+
+private:
+    template <Element T>
+    static VectorView<Dim, T> view_of(auto& self) {
+        PerAxis<Dim, View<T>> axes;
+        for (int k = 0; k < Dim; ++k) axes[k] = {self[k].data(), self.size()};
+        return VectorView<Dim, T>{axes};
+    }
+
+    PerAxis<Dim, Column<Real>> axes_;
+};
+
+} // namespace virial

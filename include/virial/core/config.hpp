@@ -1,0 +1,26 @@
+#pragma once
+
+/// Marks the small functions of a kernel, which are only fast once merged into its loop.
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define VIRIAL_INLINE [[gnu::always_inline]] inline
+#define VIRIAL_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define VIRIAL_INLINE inline
+#define VIRIAL_INLINE_LAMBDA
+#endif
+
+/// Unrolls a loop over axes or rows, so that its arrays stay in registers at -O2 as at -O3.
+#if defined(__GNUC__)
+#define VIRIAL_UNROLL _Pragma("GCC unroll 8")
+#else
+#define VIRIAL_UNROLL
+#endif
+
+/// Gives a hot loop the registers to itself, or keeps a rare path out of one.
+#if defined(__GNUC__)
+#define VIRIAL_NOINLINE [[gnu::noinline]]
+#define VIRIAL_COLD [[gnu::cold, gnu::noinline]]
+#else
+#define VIRIAL_NOINLINE
+#define VIRIAL_COLD
+#endif

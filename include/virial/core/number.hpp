@@ -1,0 +1,87 @@
+#pragma once
+
+#include <virial/core/config.hpp>
+#include <virial/core/error.hpp>
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+namespace virial {
+
+template <class T>
+concept Precision = std::same_as<T, float> || std::same_as<T, double>;
+
+template <int Dim>
+concept Dimension = Dim == 2 || Dim == 3;
+
+/// The most bodies in one system: the tree packs an index and a key into 64 bits.
+inline constexpr std::size_t max_bodies = (std::size_t{1} << 31) - 1;
+
+/// The largest magnitude of any input. In double, the cube of a distance must not overflow.
+template <Precision Real>
+inline constexpr double max_magnitude =
+    std::same_as<Real, float> ? double{(std::numeric_limits<float>::max)()} : 1e100;
+
+/// Returns `value`, hidden from the optimiser so that -ffast-math cannot reason about it.
+template <std::copyable T>
+VIRIAL_INLINE T opaque(T value) {
+#if defined(__GNUC__)
+    if constexpr (std::integral<T>) {
+        __asm__("" : "+r"(value));
+    } else {
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+        __asm__("" : "+m"(value));
+#endif
+    }
+#endif
+    return value;
+}
+
+/// Whether |value| <= limit. Compares bits, so that NaN fails under -ffast-math too.
+VIRIAL_INLINE bool is_within(double value, double limit) {
+    return opaque(std::bit_cast<std::uint64_t>(value)) << 1 <= std::bit_cast<std::uint64_t>(limit)
+                                                                   << 1;
+}
+
+VIRIAL_INLINE bool is_finite(double value) {
+    return is_within(value, (std::numeric_limits<double>::max)());
+}
+
+enum class Sign { any, non_negative, positive };
+
+template <Precision Real = double>
+VIRIAL_INLINE bool is_valid(double value, Sign sign = Sign::any) {
+    return is_within(value, max_magnitude<Real>) &&
+           (sign == Sign::any || (sign == Sign::positive ? value > 0 : value >= 0));
+}
+
+/// Refuses a value that is not `is_valid`. The message starts with the parts of `subject`.
+template <Precision Real = double, class... Parts>
+void require_valid(double value, Sign sign, const Parts&... subject) {
+    if (is_valid<Real>(value, sign)) return;
+    if (!is_finite(value)) fail(subject..., " must be finite, but is ", value);
+    if (!is_valid<Real>(value))
+        fail(subject..., " is ", value, ", beyond the limit of ", max_magnitude<Real>,
+             std::same_as<Real, float> ? " in float; use double or larger units" : "");
+    fail(subject..., sign == Sign::positive ? " must be positive" : " must not be negative",
+         ", but is ", value);
+}
+
+template <std::copyable T>
+VIRIAL_INLINE constexpr T square(const T& x) {
+    return x * x;
+}
+
+constexpr std::size_t divide_up(std::size_t count, std::size_t step) {
+    return (count + step - 1) / step;
+}
+
+constexpr std::size_t round_up(std::size_t count, std::size_t step) {
+    return divide_up(count, step) * step;
+}
+
+} // namespace virial

@@ -1,0 +1,137 @@
+#pragma once
+
+// The field of a cell, as the Taylor series of the softened kernel about its centre of mass.
+// A softened kernel is not harmonic, so the second moment keeps its trace.
+
+#include <virial/core/config.hpp>
+#include <virial/core/vector.hpp>
+#include <virial/physics/pair.hpp>
+#include <virial/physics/softening.hpp>
+#include <virial/simd/pack.hpp>
+
+#include <array>
+#include <cstddef>
+
+namespace virial::inline VIRIAL_ISA {
+
+/// A symmetric matrix, stored as its lower triangle.
+template <int Dim, simd::Number T>
+struct Symmetric {
+    static constexpr int count = Dim * (Dim + 1) / 2;
+
+    PerAxis<count, T> entries;
+
+    static constexpr int index(int a, int b) { return a < b ? index(b, a) : a * (a + 1) / 2 + b; }
+    VIRIAL_INLINE T& operator()(int a, int b) { return entries[index(a, b)]; }
+    VIRIAL_INLINE const T& operator()(int a, int b) const { return entries[index(a, b)]; }
+
+    [[nodiscard]] VIRIAL_INLINE T trace() const {
+        T sum = (*this)(0, 0);
+        VIRIAL_UNROLL
+        for (int k = 1; k < Dim; ++k) sum += (*this)(k, k);
+        return sum;
+    }
+
+    VIRIAL_INLINE PerAxis<Dim, T> operator*(const PerAxis<Dim, T>& vector) const {
+        PerAxis<Dim, T> product; // NOLINT(*-member-init): filled below
+        VIRIAL_UNROLL
+        for (int a = 0; a < Dim; ++a) {
+            product[a] = (*this)(a, 0) * vector[0];
+            VIRIAL_UNROLL
+            for (int b = 1; b < Dim; ++b)
+                product[a] = simd::multiply_add((*this)(a, b), vector[b], product[a]);
+        }
+        return product;
+    }
+};
+
+/// The mass of some bodies, their centre of mass, and the mass-weighted mean of y y^T, where y is
+/// a body's offset from that centre.
+template <int Dim>
+struct Multipole {
+    PerAxis<Dim, double> centre{};
+    double mass = 0;
+    Symmetric<Dim, double> spread{};
+
+    /// The multipole of `part(i)` for i from `begin` to `end`, whose total mass is not zero.
+    static Multipole merge(std::size_t begin, std::size_t end, const auto& part) {
+        // Offsets from the first part are exact for coincident bodies, and small far from the
+        // origin.
+        Multipole whole{.centre = part(begin).centre};
+        PerAxis<Dim, double> moment{};
+        for (std::size_t i = begin; i < end; ++i) {
+            const Multipole& piece = part(i);
+            whole.mass += piece.mass;
+            for (int k = 0; k < Dim; ++k)
+                moment[k] += piece.mass * (piece.centre[k] - whole.centre[k]);
+        }
+        const double per_mass = 1 / whole.mass;
+        for (int k = 0; k < Dim; ++k) whole.centre[k] += moment[k] * per_mass;
+
+        for (std::size_t i = begin; i < end; ++i) {
+            const Multipole& piece = part(i);
+            const auto y = Separation<Dim, double>{whole.centre, piece.centre}.d;
+            const double share = piece.mass * per_mass;
+            for (int a = 0; a < Dim; ++a)
+                for (int b = 0; b <= a; ++b)
+                    whole.spread(a, b) += share * (piece.spread(a, b) + y[a] * y[b]);
+        }
+        return whole;
+    }
+};
+
+/// A spread S with the constants of the series multiplied in.
+template <int Dim, simd::Number T>
+struct Quadrupole {
+    Symmetric<Dim, T> tensor; ///< 3 S
+    T half_trace;             ///< 3 tr S / 2
+
+    /// For coordinates that were multiplied by `length_scale`.
+    VIRIAL_INLINE static Quadrupole of(const Symmetric<Dim, double>& spread, double length_scale) {
+        const double factor = 3 * length_scale * length_scale;
+        Quadrupole quadrupole; // NOLINT(*-member-init): filled below
+        VIRIAL_UNROLL
+        for (int e = 0; e < Symmetric<Dim, T>::count; ++e)
+            quadrupole.tensor.entries[e] = simd::constant<T>(factor * spread.entries[e]);
+        quadrupole.half_trace = simd::constant<T>(0.5) * quadrupole.tensor.trace();
+        return quadrupole;
+    }
+};
+
+template <int Dim, Precision Real>
+VIRIAL_INLINE Quadrupole<Dim, simd::Pack<Real>> broadcast(const Quadrupole<Dim, Real>& quadrupole) {
+    Quadrupole<Dim, simd::Pack<Real>> pack; // NOLINT(*-member-init): filled below
+    VIRIAL_UNROLL
+    for (int e = 0; e < Symmetric<Dim, Real>::count; ++e)
+        pack.tensor.entries[e] = quadrupole.tensor.entries[e];
+    pack.half_trace = quadrupole.half_trace;
+    return pack;
+}
+
+/// Adds the pull of a cell of mass m and spread S. With d the separation,
+///   depth = m (g0 + (g2 d.Sd - g1 tr S) / 2),
+///   a     = m ((g1 + (g3 d.Sd - g2 tr S) / 2) d - g2 Sd).
+template <bool WithPotential, int Dim, simd::Number T>
+VIRIAL_INLINE void attract(FieldSum<Dim, T>& target, const Separation<Dim, T>& pair,
+                           const Kernel<T>& kernel, const T& mass,
+                           const Quadrupole<Dim, T>& quadrupole) {
+    using simd::constant, simd::multiply_add, simd::multiply_subtract;
+    const PerAxis<Dim, T> qd = quadrupole.tensor * pair.d;
+    const T dqd = dot(pair.d, qd);
+    const T monopole = mass * kernel.force;
+    const T across = monopole * kernel.second;
+    const T shape = multiply_subtract(constant<T>(2.5) * kernel.third, dqd, quadrupole.half_trace);
+    const T along = multiply_subtract(across, shape, monopole);
+    VIRIAL_UNROLL
+    for (int k = 0; k < Dim; ++k)
+        target.acceleration[k] = multiply_add(
+            along, pair.d[k], multiply_subtract(across, qd[k], target.acceleration[k]));
+    if constexpr (WithPotential) {
+        const T bracket =
+            multiply_subtract(constant<T>(1.5) * kernel.second, dqd, quadrupole.half_trace);
+        target.depth +=
+            multiply_subtract(constant<T>(1.0 / 3) * monopole, bracket, mass * kernel.potential);
+    }
+}
+
+} // namespace virial::inline VIRIAL_ISA

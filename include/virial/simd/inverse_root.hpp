@@ -1,0 +1,74 @@
+#pragma once
+
+#include <virial/core/config.hpp>
+#include <virial/simd/pack.hpp>
+
+#include <concepts>
+
+namespace virial::simd::inline VIRIAL_ISA {
+
+/// 1/r, 1/r^2 and 1/r^3. The compiler drops those that a kernel does not use.
+template <Number T>
+struct InversePowers {
+    T first;
+    T second; ///< In float it may be off by 1e-3: it serves only small corrections.
+    T third;
+};
+
+/// The root and the quotient do not wait for one another.
+template <Number T>
+VIRIAL_INLINE InversePowers<T> divide(const T& r2) {
+    const T r = root(r2);
+    const T second = constant<T>(1) / r2;
+    const T first = r * second;
+    return {first, second, first * second};
+}
+
+/// Improves an estimate y of 1/r. With h = 1 - r^2 y^2, 1/r^n = y^n (1 - h)^(-n/2), whose
+/// binomial series is cut after h^Degree.
+template <int Degree, Number T>
+    requires(Degree == 1 || Degree == 3)
+VIRIAL_INLINE InversePowers<T> refine(const T& r2, const T& y) {
+    const T y2 = y * y;
+    const T y3 = y2 * y;
+    const T h = multiply_subtract(r2, y2, constant<T>(1));
+    if constexpr (Degree == 1) {
+        return {y * polynomial(h, 1.0, 0.5), y2, y3 * polynomial(h, 1.0, 1.5)};
+    } else {
+        const T first = multiply_add(y * h, polynomial(h, 0.5, 0.375, 0.3125), y);
+        return {first, first * first, y3 * polynomial(h, 1.0, 1.5, 1.875, 2.1875)};
+    }
+}
+
+/// The inverse powers of r from r^2, to a few units in the last place.
+struct ExactRoot {
+    template <Number T>
+    VIRIAL_INLINE InversePowers<T> operator()(const T& r2) const {
+#if defined(__AVX512F__) // A 14-bit estimate, over the whole range of double too.
+        if constexpr (std::same_as<T, Pack<float>>)
+            return refine<1>(r2, T(_mm512_maskz_rsqrt14_ps(0xffff, r2)));
+        else if constexpr (std::same_as<T, Pack<double>>)
+            return refine<3>(r2, T(_mm512_maskz_rsqrt14_pd(0xff, r2)));
+        else
+#endif
+            return divide(r2);
+    }
+};
+
+/// As `ExactRoot`, but packs of float may be off by 1e-6 where that is faster.
+struct QuickRoot {
+    template <Number T>
+    VIRIAL_INLINE InversePowers<T> operator()(const T& r2) const {
+#if defined(__AVX512F__)
+#elif defined(__AVX__) // A 12-bit estimate.
+        if constexpr (std::same_as<T, Pack<float>>) return refine<1>(r2, T(_mm256_rsqrt_ps(r2)));
+        else
+#elif defined(__SSE2__)
+        if constexpr (std::same_as<T, Pack<float>>) return refine<1>(r2, T(_mm_rsqrt_ps(r2)));
+        else
+#endif
+        return ExactRoot{}(r2);
+    }
+};
+
+} // namespace virial::simd::inline VIRIAL_ISA

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <virial/core/column.hpp>
+#include <virial/core/number.hpp>
+#include <virial/parallel/executor.hpp>
+#include <virial/simd/pack.hpp>
+#include <virial/solvers/direct_tiles.hpp>
+#include <virial/solvers/problem.hpp>
+#include <virial/solvers/scale.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+
+namespace virial {
+namespace detail::inline VIRIAL_ISA {
+
+/// A copy of some points in the layout and the units of the kernels.
+template <int Dim, Precision Real>
+class PackedPoints {
+public:
+    template <class Data>
+    Data gather(const Points<Dim, Real>& points, const Scale& scale, const Executor& executor) {
+        position_.resize(points.count);
+        mass_.resize(points.count);
+        if (Data::with_size) size_.resize(points.count);
+        acceleration_.resize(points.count);
+        if (Data::with_potential) depth_.resize(points.count);
+        executor.for_blocks(points.count, light_block, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; ++i) {
+                const Point<Dim, Real> point = scale.template apply<Real>(points[i]);
+                for (int k = 0; k < Dim; ++k) position_[k][i] = point.position[k];
+                mass_[i] = point.mass;
+                if (Data::with_size) size_[i] = point.size;
+            }
+        });
+        Data data{{}, mass_.data(), size_.data(), {}, depth_.data()};
+        for (int k = 0; k < Dim; ++k) {
+            data.position[k] = position_[k].data();
+            data.acceleration[k] = acceleration_[k].data();
+        }
+        return data;
+    }
+
+private:
+    VectorColumn<Dim, Real> position_;
+    Column<Real> mass_;
+    Column<Real> size_;
+    VectorColumn<Dim, Real> acceleration_;
+    Column<Real> depth_;
+};
+
+} // namespace detail::inline VIRIAL_ISA
+
+inline namespace VIRIAL_ISA {
+
+/// The sum over all pairs, in the caller's precision. Its time grows as N^2.
+struct Direct {
+    static constexpr std::string_view name = "direct";
+
+    template <int Dim, Precision Real>
+    struct Workspace {
+        detail::PackedPoints<Dim, Real> sources;
+        detail::PackedPoints<Dim, Real> probes;
+    };
+
+    template <int Dim, Precision Real, SofteningPolicy Softening>
+    Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
+                          Workspace<Dim, Real>& workspace, const Executor& executor) const {
+        const Points<Dim, Real>& sources = problem.sources;
+        if (problem.wants_potential()) sum_on_copy<true>(problem, workspace, executor);
+        else if (needs_copy(problem)) sum_on_copy<false>(problem, workspace, executor);
+        else sum_in_place(problem, executor);
+        const std::size_t others = sources.wants_field() ? sources.count - 1 : 0;
+        return {.bodies = sources.count * (others + problem.probes.count)};
+    }
+
+private:
+    static constexpr std::size_t min_tile = 128;
+    static constexpr std::size_t max_tile = detail::max_tile;
+
+    /// Only float needs other units.
+    template <int Dim, Precision Real, SofteningPolicy Softening>
+    static bool needs_copy(const Problem<Dim, Real, Softening>& problem) {
+        return std::same_as<Real, float> || !problem.sources.in_columns ||
+               problem.probes.count > 0 ||
+               (PairLaw<Softening>::reads_size && problem.sources.size.empty());
+    }
+
+    template <int Dim, Precision Real, SofteningPolicy Softening>
+    static void sum_in_place(const Problem<Dim, Real, Softening>& problem,
+                             const Executor& executor) {
+        const Points<Dim, Real>& sources = problem.sources;
+        detail::Tiles<Dim, Real, Softening, false> tiles{
+            {{}, sources.mass.data(), sources.size.data(), {}, nullptr}, {problem.softening}};
+        VIRIAL_UNROLL
+        for (int k = 0; k < Dim; ++k) {
+            tiles.bodies.position[k] = sources.position.axis(k).data();
+            tiles.bodies.acceleration[k] = sources.acceleration.axis(k).data();
+        }
+        sum_pairs(tiles, sources.count, executor);
+        if (problem.G == 1) return;
+        const auto G = simd::constant<simd::Pack<Real>>(problem.G);
+        for (std::size_t i = 0; i < sources.count; i += simd::width<Real>)
+            for (Real* column : tiles.bodies.acceleration.values)
+                simd::store(column + i, G * simd::load(column + i));
+    }
+
+    template <bool WithPotential, int Dim, Precision Real, SofteningPolicy Softening>
+    static void sum_on_copy(const Problem<Dim, Real, Softening>& problem,
+                            Workspace<Dim, Real>& workspace, const Executor& executor) {
+        using Tiles = detail::Tiles<Dim, Real, Softening, WithPotential>;
+        using Data = typename Tiles::Data;
+        const std::size_t count = problem.sources.count;
+        detail::Scale scale;
+        if constexpr (std::same_as<Real, float>)
+            scale = detail::Scale::for_float(detail::Survey<Dim>::of(problem.sources, executor),
+                                             detail::Survey<Dim>::of(problem.probes, executor),
+                                             problem.softening);
+        const auto scatter = [&](const Points<Dim, Real>& points, const Data& data,
+                                 detail::Span span) {
+            for (std::size_t i = span.begin; i < span.end; ++i) {
+                auto sum = FieldSum<Dim, Real>::zero();
+                data.for_sums(sum, [i](const Real* column, Real& part) { part = column[i]; });
+                problem.store(points, i, scale.restore(sum));
+            }
+        };
+
+        const Tiles tiles{workspace.sources.template gather<Data>(problem.sources, scale, executor),
+                          {problem.softening, scale.length}};
+        if (problem.sources.wants_field()) {
+            sum_pairs(tiles, count, executor);
+            executor.for_blocks(count, light_block, [&](std::size_t begin, std::size_t end) {
+                scatter(problem.sources, tiles.bodies, {begin, end});
+            });
+        }
+        if (problem.probes.count == 0) return;
+
+        const auto probes = workspace.probes.template gather<Data>(problem.probes, scale, executor);
+        const std::size_t block = round_up(divide_up(min_tile * max_tile, count), 4 * Tiles::width);
+        executor.for_blocks(problem.probes.count, block, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; i += Tiles::width)
+                probes.store_sums(i, Tiles::Sum::zero());
+            for (std::size_t j = 0; j < count; j += max_tile)
+                tiles.probe(probes, {begin, end}, {j, (std::min)(count, j + max_tile)});
+            scatter(problem.probes, probes, {begin, end});
+        });
+    }
+
+    static void sum_pairs(const auto& tiles, std::size_t count, const Executor& executor) {
+        if (count <= 2 * min_tile) tiles.triangle({0, count});
+        else play_rounds(tiles, count, executor);
+    }
+
+    /// Tiles meet as the players of a round-robin tournament do: no tile is in two pairs of one
+    /// round, so threads need no locks, and each sum is formed in one fixed order.
+    static void play_rounds(const auto& tiles, std::size_t count, const Executor& executor) {
+        const std::size_t players =
+            round_up(divide_up(count, std::clamp(count / 16, min_tile, max_tile)), 4);
+        const std::size_t packs = divide_up(count, tiles.width);
+        const auto tile = [&](std::size_t i) {
+            return detail::Span{packs * i / players * tiles.width,
+                                (std::min)(count, packs * (i + 1) / players * tiles.width)};
+        };
+        executor.for_each(players, [&](std::size_t i) { tiles.triangle(tile(i)); });
+        const std::size_t rounds = players - 1;
+        for (std::size_t round = 0; round < rounds; ++round)
+            executor.for_each(players / 2, [&](std::size_t table) {
+                const std::size_t a = (round + table) % rounds;
+                const std::size_t b = table == 0 ? rounds : (round + rounds - table) % rounds;
+                tiles.rectangle(tile((std::max)(a, b)), tile((std::min)(a, b)));
+            });
+    }
+};
+
+} // namespace VIRIAL_ISA
+} // namespace virial

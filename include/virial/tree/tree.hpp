@@ -1,0 +1,205 @@
+#pragma once
+
+#include <virial/core/box.hpp>
+#include <virial/core/number.hpp>
+#include <virial/parallel/executor.hpp>
+#include <virial/parallel/reduce.hpp>
+#include <virial/tree/keys.hpp>
+#include <virial/tree/pool.hpp>
+#include <virial/tree/sort.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace virial::tree {
+
+/// Consecutive places in the tree's order of points.
+struct Range {
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+
+    [[nodiscard]] std::uint32_t size() const { return end - begin; }
+    [[nodiscard]] bool overlaps(const Range& other) const {
+        return (std::max)(begin, other.begin) < (std::min)(end, other.end);
+    }
+};
+
+/// A cubic cell. A cell with children has at least two, and is the smallest around its points.
+struct Node {
+    Range points;
+    std::uint32_t first_child = 0;
+    std::uint8_t children = 0;
+    std::uint8_t octant = 0; ///< Its place in its parent.
+    std::uint8_t level = 0;  ///< The levels of its points' keys that it shares.
+    double side = 0;
+
+    [[nodiscard]] bool is_leaf() const { return children == 0; }
+};
+
+/// From this depth on, cells are split by index, which ends the tree within 32 more levels.
+inline constexpr std::size_t max_spatial_depth = 224;
+inline constexpr std::size_t max_depth = max_spatial_depth + 32;
+
+/// Gives the position of the point with an index.
+template <class F, int Dim>
+concept Locator = std::is_invocable_r_v<PerAxis<Dim, double>, const F&, std::size_t>;
+
+/// A quadtree or an octree. Nodes lie in one array, level by level, with siblings side by side.
+template <int Dim>
+    requires Dimension<Dim>
+class Tree {
+public:
+    /// Builds the tree of `count` > 0 points, all within `box`.
+    void build(std::size_t count, const Locator<Dim> auto& position, const Box<Dim>& box,
+               std::size_t leaf_size, const Executor& executor) {
+        entries_.resize(count);
+        const std::size_t capacity = nodes_.capacity();
+        nodes_.assign(1, {.points = {0, static_cast<std::uint32_t>(count)}});
+        sort(
+            nodes_[0], box, position,
+            [](std::size_t place) { return static_cast<std::uint32_t>(place); }, executor);
+
+        depth_ = 0;
+        for (std::size_t begin = 0; begin < nodes_.size(); ++depth_) {
+            level_begin_[depth_] = begin;
+            const std::size_t end = nodes_.size();
+            split_level(begin, end, position, leaf_size, executor);
+            begin = end;
+        }
+        level_begin_[depth_] = nodes_.size();
+        if (nodes_.capacity() != capacity) reserve_margin(nodes_, nodes_.size());
+    }
+
+    [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+    /// The index of the point at a place in the tree's order.
+    [[nodiscard]] std::size_t point_at(std::size_t place) const {
+        return index_of(entries_[place]);
+    }
+
+    /// Calls `visit(node index)` on every node, children before their parent.
+    void upward(const Executor& executor, const std::invocable<std::size_t> auto& visit) const {
+        for (std::size_t level = depth_; level-- > 0;)
+            for_nodes(level_begin_[level], level_begin_[level + 1], executor, visit);
+    }
+
+private:
+    static constexpr unsigned fan = 1U << Dim;
+
+    static void for_nodes(std::size_t first, std::size_t last, const Executor& executor,
+                          const auto& visit) {
+        executor.for_blocks(last - first, 256, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = first + begin; i < first + end; ++i) visit(i);
+        });
+    }
+
+    void split_level(std::size_t first, std::size_t last, const auto& position,
+                     std::size_t leaf_size, const Executor& executor) {
+        const auto is_large = [](const Node& node) {
+            return node.points.size() > Sorter::in_place_limit;
+        };
+        for (std::size_t i = first; i < last; ++i)
+            if (is_large(nodes_[i])) resolve(nodes_[i], position, executor);
+        for_nodes(first, last, executor, [&](std::size_t i) {
+            Node& node = nodes_[i];
+            if (node.points.size() <= leaf_size) return;
+            if (!is_large(node)) resolve(node, position, executor);
+            for_children(node, [&](const Node& /*child*/) { ++node.children; });
+        });
+
+        std::size_t total = last;
+        for (std::size_t i = first; i < last; ++i) {
+            nodes_[i].first_child = static_cast<std::uint32_t>(total);
+            total += nodes_[i].children;
+        }
+        resize_pool(nodes_, total);
+        for_nodes(first, last, executor, [&](std::size_t i) {
+            std::size_t next = nodes_[i].first_child;
+            if (!nodes_[i].is_leaf())
+                for_children(nodes_[i], [&](const Node& child) { nodes_[next++] = child; });
+        });
+    }
+
+    [[nodiscard]] std::uint64_t key_difference(const Node& node) const {
+        if (depth_ >= max_spatial_depth) return 0;
+        return key_of(entries_[node.points.begin] ^ entries_[node.points.end - 1]);
+    }
+
+    /// Shrinks a cell until its points lie in different children, with new keys if need be.
+    void resolve(Node& node, const auto& position, const Executor& executor) {
+        if (key_difference(node) == 0) {
+            const auto index_at = [&](std::size_t place) { return index_of(entries_[place]); };
+            const Box<Dim> box = reduce_blocks(
+                executor, node.points.size(), light_block,
+                [&](std::size_t begin, std::size_t end) {
+                    Box<Dim> part;
+                    for (std::size_t i = begin; i < end; ++i)
+                        part.include(position(index_at(node.points.begin + i)));
+                    return part;
+                },
+                [](Box<Dim>& whole, const Box<Dim>& part) { whole.include(part); });
+            sort(node, box, position, index_at, executor);
+        }
+        if (const std::uint64_t difference = key_difference(node)) {
+            const int level = key_levels<Dim> - 1 - (63 - std::countl_zero(difference)) / Dim;
+            node.side /= static_cast<double>(1U << (level - node.level));
+            node.level = static_cast<std::uint8_t>(level);
+        }
+    }
+
+    /// Makes the node the cube around `box`, and orders its points by their keys in that cube.
+    void sort(Node& node, const Box<Dim>& box, const auto& position, const auto& index_at,
+              const Executor& executor) {
+        const Grid<Dim> grid{box};
+        const std::size_t first = node.points.begin;
+        executor.for_blocks(
+            node.points.size(), light_block, [&](std::size_t begin, std::size_t end) {
+                for (std::size_t place = first + begin; place < first + end; ++place) {
+                    const std::uint32_t index = index_at(place);
+                    entries_[place] = grid.entry(position(index), index);
+                }
+            });
+        sorter_.sort({entries_.data() + first, node.points.size()}, executor);
+        node.side = grid.side();
+        node.level = 0;
+    }
+
+    /// Coincident points are split into equal runs, so that no leaf is ever large.
+    void for_children(const Node& node, const auto& visit) const {
+        const bool coincident = key_difference(node) == 0;
+        const Entry* const entries = entries_.data();
+        Node child{.points = {0, node.points.begin},
+                   .level = static_cast<std::uint8_t>(coincident ? node.level : node.level + 1),
+                   .side = coincident ? node.side : node.side / 2};
+        for (unsigned part = 0; child.points.end < node.points.end; ++part) {
+            const std::uint32_t begin = child.points.begin = child.points.end;
+            if (coincident) {
+                child.octant = static_cast<std::uint8_t>(part);
+                child.points.end =
+                    (std::min)(node.points.end, begin + node.points.size() / fan + 1);
+            } else {
+                child.octant =
+                    static_cast<std::uint8_t>(octant_of<Dim>(entries[begin], node.level));
+                const Entry* const end = std::partition_point(
+                    entries + begin, entries + node.points.end,
+                    [&](Entry entry) { return octant_of<Dim>(entry, node.level) == child.octant; });
+                child.points.end = static_cast<std::uint32_t>(end - entries);
+            }
+            visit(child);
+        }
+    }
+
+    std::vector<Entry> entries_;
+    std::vector<Node> nodes_;
+    std::array<std::size_t, max_depth + 1> level_begin_{};
+    std::size_t depth_ = 0;
+    Sorter sorter_;
+};
+
+} // namespace virial::tree
