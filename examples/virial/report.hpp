@@ -1,0 +1,41 @@
+#pragma once
+
+#include <virial/core/error.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <iomanip>
+#include <iostream>
+#include <string>
+
+namespace cli {
+
+/// The result of a command, in the order in which it is printed.
+using Report = nlohmann::ordered_json;
+
+/// Writes one line to standard error.
+template <class... Parts>
+void note(const Parts&... parts) {
+    std::string line = virial::detail::join(parts...);
+    std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    std::cerr << "virial: " << line << '\n';
+}
+
+inline void print(const Report& report, bool as_json) {
+    if (as_json) std::cout << report.dump() << '\n';
+    else
+        for (const auto& [key, value] : report.items()) {
+            std::string label = key;
+            std::ranges::replace(label, '_', ' ');
+            std::cout << std::left << std::setw(25) << label << std::setprecision(10);
+            for (const Report& part : value.is_array() ? value : Report::array({value})) {
+                if (part.is_number_float()) std::cout << ' ' << part.get<double>();
+                else std::cout << ' ' << (part.is_string() ? part.get<std::string>() : part.dump());
+            }
+            std::cout << '\n';
+        }
+    if (!std::cout.flush()) virial::fail("cannot write to standard output");
+}
+
+} // namespace cli

@@ -1,0 +1,132 @@
+#include "setup.hpp"
+
+#include "report.hpp"
+
+#include <virial/core/dimension.hpp>
+#include <virial/core/units.hpp>
+#include <virial/io/read_text.hpp>
+#include <virial/models/disc.hpp>
+#include <virial/models/orbits.hpp>
+#include <virial/models/spheres.hpp>
+
+#include <string_view>
+#include <utility>
+
+namespace cli {
+namespace {
+
+using namespace virial;
+
+constexpr std::string_view preset_prefix = "preset:";
+/// About where the tree overtakes the direct sum.
+constexpr std::size_t most_bodies_direct = 5000;
+
+std::optional<double> given_G(const Options& options) {
+    if (options.units == "nbody") return 1;
+    if (options.units == "si") return units::si.G();
+    if (options.units == "au-year-msun") return units::au_year_solar_mass.G();
+    if (options.units == "kpc-kms-msun") return units::kpc_km_s.G();
+    return options.G;
+}
+
+template <int Dim>
+Bodies<Dim> preset(std::string_view name, const Options& options, double G) {
+    const std::size_t count = options.count.value_or(1000);
+    const std::uint64_t seed = options.seed.value_or(1);
+    if (name == "plummer") return plummer_sphere<Dim>({.count = count, .seed = seed, .G = G});
+    if (name == "uniform-sphere")
+        return uniform_sphere<Dim>({.count = count, .seed = seed, .G = G});
+    if (name == "cold-disc")
+        return cold_disc<Dim>({.count = count,
+                               .seed = seed,
+                               .mass = 0.1,
+                               .central_mass = 0.9,
+                               .softening = options.softening.value_or(0),
+                               .G = G});
+    if (name != "kepler" && name != "figure-eight")
+        fail("there is no preset '", name,
+             "'; use plummer, uniform-sphere, cold-disc, kepler or figure-eight");
+    if (options.count) fail("--count does not apply to preset:", name);
+    if (name == "kepler") return kepler_pair<Dim>({.eccentricity = 0.5, .G = G});
+    if (G != 1) fail("preset:figure-eight needs G = 1");
+    return figure_eight<Dim>();
+}
+
+void load_preset(const Options& options, Setup& setup) {
+    const std::string_view name = std::string_view{options.input}.substr(preset_prefix.size());
+    setup.dim = options.dim.value_or(3);
+    setup.G = given_G(options).value_or(1);
+    setup.bodies = setup.dim == 3 ? preset<3>(name, options, setup.G)
+                                  : with_dimension<3>(preset<2>(name, options, setup.G));
+}
+
+void load_file(const Options& options, Setup& setup) {
+    if (options.count) fail("--count applies only to a preset");
+    Table table = read_table(options.input, {options.columns});
+    for (const std::string& column : table.ignored_columns)
+        note("ignoring the column '", column, "'");
+    if (!given_G(options) && table.G) note("this format is in SI units, so G = ", *table.G);
+    else if (!given_G(options) && table.has_units)
+        note("the header has units, but G is 1; set --G or --units to match them");
+    setup.dim = options.dim.value_or(table.dimension);
+    setup.G = given_G(options).value_or(table.G.value_or(1));
+    setup.bodies = std::move(table.bodies);
+}
+
+AnySolver choose_solver(const Options& options, const Bodies<3>& bodies) {
+    std::size_t massive = 0;
+    for (std::size_t i = 0; i < bodies.size(); ++i) massive += bodies.masses()[i] > 0;
+    const bool wants_tree = options.theta || massive > most_bodies_direct;
+    AnySolver solver{!options.solver.empty() ? options.solver
+                     : wants_tree            ? BarnesHut::name
+                                             : Direct::name};
+    if (auto* tree = solver.get_if<BarnesHut>()) tree->theta = options.theta.value_or(tree->theta);
+    return solver;
+}
+
+Executor choose_executor(int threads) {
+#if defined(_OPENMP)
+    return OpenMp{threads};
+#else
+    if (threads > 1) note("built without OpenMP, so using one thread");
+    return Serial{};
+#endif
+}
+
+template <int Dim>
+std::unique_ptr<Engine> start_engine_in(Setup setup) {
+    if (setup.kernel == Spline::name) return make_engine<Dim, Spline>(std::move(setup));
+    if (setup.kernel == RadiusPlummer::name)
+        return make_engine<Dim, RadiusPlummer>(std::move(setup));
+    return make_engine<Dim, Plummer>(std::move(setup));
+}
+
+} // namespace
+
+Setup load(const Options& options) {
+    Setup setup;
+    setup.integrator = AnyIntegrator{options.integrator};
+    if (options.input.starts_with(preset_prefix)) load_preset(options, setup);
+    else load_file(options, setup);
+
+    setup.kernel = options.kernel;
+    if (setup.kernel.empty()) {
+        setup.kernel = setup.bodies.softenings().empty() ? Plummer::name : Spline::name;
+        if (setup.kernel == Spline::name && options.command != "convert")
+            note("the bodies have their own softening lengths, so the kernel is spline");
+    }
+    setup.softening = options.softening;
+    setup.solver = choose_solver(options, setup.bodies);
+    setup.executor = choose_executor(options.threads);
+    setup.in_float = options.precision == "float";
+    setup.start = options.start;
+    setup.dt = options.dt.value_or(1);
+    return setup;
+}
+
+std::unique_ptr<Engine> start_engine(Setup setup) {
+    return setup.dim == 2 ? start_engine_in<2>(std::move(setup))
+                          : start_engine_in<3>(std::move(setup));
+}
+
+} // namespace cli
