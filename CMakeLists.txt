@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.24)
 project(virial VERSION 0.1.0 DESCRIPTION "Gravitational N-body simulation" LANGUAGES CXX)
 
 option(VIRIAL_OPENMP "Use OpenMP for threads where it is found" ON)

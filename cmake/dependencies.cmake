@@ -8,14 +8,16 @@ set(virial_found_packages "")
 function(virial_use_headers package target least_version repository tag include_dir folder)
   if(NOT TARGET ${target})
     # Both packages refuse a request for an older major version, so the version is checked here.
-    find_package(${package} QUIET NO_MODULE)
+    find_package(${package} QUIET NO_MODULE GLOBAL)
     if(${package}_FOUND AND ${package}_VERSION VERSION_LESS least_version)
       message(FATAL_ERROR
         "virial needs ${package} ${least_version} or later, but found ${${package}_VERSION}")
     endif()
   endif()
   if(TARGET ${target})
-    target_link_libraries(virial INTERFACE ${target})
+    # Not linked: Debian's xsimd target names a library, xtl, that its package does not find.
+    target_include_directories(virial SYSTEM INTERFACE
+      $<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>)
     set(virial_found_packages ${virial_found_packages} ${package} PARENT_SCOPE)
     return()
   endif()

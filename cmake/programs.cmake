@@ -18,6 +18,15 @@ if(NOT MSVC)
   target_compile_options(virial_program INTERFACE $<$<BOOL:${VIRIAL_ARCH}>:-march=${VIRIAL_ARCH}>)
 endif()
 
+# Shares one precompiled copy of the dependencies' headers among the given targets.
+function(virial_precompile first)
+  target_precompile_headers(${first} PRIVATE
+    <Eigen/Core> <xsimd/xsimd.hpp> <filesystem> <fstream> <functional> <ranges> <variant>)
+  foreach(target ${ARGN})
+    target_precompile_headers(${target} REUSE_FROM ${first})
+  endforeach()
+endfunction()
+
 # Finds a package that only the programs need, or else downloads it.
 macro(virial_require package repository tag)
   find_package(${package} QUIET)

@@ -15,3 +15,4 @@ target_link_libraries(virial_cli PRIVATE virial_program CLI11::CLI11 nlohmann_js
 if(VIRIAL_INSTALL)
   install(TARGETS virial_cli OPTIONAL)
 endif()
+virial_precompile(virial_cli)

@@ -36,7 +36,7 @@ struct Timing {
     virial::Interactions interactions;
 };
 
-class Engine { // NOLINT(*-special-member-functions): only ever held by pointer
+class Engine {
 public:
     virtual ~Engine() = default;
 

@@ -26,7 +26,7 @@ private:
 };
 
 /// A bar with the time left, on standard error if that is a terminal. It erases itself at the end.
-class Progress { // NOLINT(*-special-member-functions): a local variable, never copied
+class Progress {
 public:
     ~Progress() {
         if (drawn_at_ > 0) std::fputs("\r\033[K", stderr);

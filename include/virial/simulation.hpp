@@ -171,7 +171,7 @@ private:
     using OwnProblem = Problem<Dim, Real, Softening>;
 
     /// It points into the simulation's own arrays, so a copy starts without one.
-    struct Posed { // NOLINT(*-special-member-functions): moving is copying
+    struct Posed {
         std::optional<OwnProblem> problem;
 
         Posed() = default;

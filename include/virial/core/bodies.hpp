@@ -29,14 +29,22 @@ struct Body {
     Vector<Dim, Real> velocity = Vector<Dim, Real>::Zero();
     Real radius = 0;    ///< Read by `RadiusPlummer`.
     Real softening = 0; ///< Read by `Spline`.
-    std::string name{}; // NOLINT(readability-redundant-member-init): lets callers leave it out
+    std::string name{};
 
     bool operator==(const Body&) const = default;
 };
 
 namespace detail {
+
 struct Motion;
+
+/// g++ 12 crashes if it first meets the defaults of `Body` within a braced list of bodies.
+inline void instantiate_defaults() {
+    [[maybe_unused]] const auto meet = [](const auto&...) {};
+    meet(Body<2, float>{}, Body<2, double>{}, Body<3, float>{}, Body<3, double>{});
 }
+
+} // namespace detail
 
 /// Bodies in a stable order, with stable ids, stored as one array a quantity.
 /// Every stored value is valid: a call with bad input throws and changes nothing.
@@ -97,7 +105,7 @@ public:
     }
 
     /// A copy of the body at `index`. It is const so that assigning to it does not compile.
-    const Value operator[](std::size_t index) const { // NOLINT(readability-const-return-type)
+    const Value operator[](std::size_t index) const {
         return {.mass = mass_[index],
                 .position = positions()[index],
                 .velocity = velocities()[index],
@@ -173,7 +181,7 @@ private:
     friend class Bodies;
     friend struct detail::Motion;
 
-    static std::string label(BodyId id, std::string_view name) {
+    VIRIAL_COLD static std::string label(BodyId id, std::string_view name) {
         return name.empty() ? detail::join("body ", id)
                             : detail::join("body ", id, " (", name, ")");
     }

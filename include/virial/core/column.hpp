@@ -58,10 +58,7 @@ public:
 
     /// Keeps the first values. New ones are zero.
     void resize(std::size_t size) {
-        if (size == size_) return;
-        if (size < size_) std::fill(data() + size, data() + size_, Real{0});
-        values_.resize(round_up(size, padding));
-        size_ = size;
+        if (size != size_) change_size(size);
     }
 
     Real& operator[](std::size_t index) { return values_[index]; }
@@ -76,6 +73,12 @@ public:
     bool operator==(const Column&) const = default;
 
 private:
+    VIRIAL_NOINLINE void change_size(std::size_t size) {
+        if (size < size_) std::fill(data() + size, data() + size_, Real{0});
+        values_.resize(round_up(size, padding));
+        size_ = size;
+    }
+
     std::vector<Real, detail::AlignedAllocator<Real>> values_;
     std::size_t size_ = 0;
 };

@@ -4,7 +4,10 @@
 
 #include <array>
 #include <charconv>
+#include <concepts>
+#include <cstdint>
 #include <cstdlib>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -23,9 +26,10 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-namespace detail {
+template <class T>
+concept Printable = std::is_arithmetic_v<T> || std::convertible_to<const T&, std::string_view>;
 
-inline void append(std::string& text, std::string_view part) { text += part; }
+namespace detail {
 
 /// Writes the shortest digits that round-trip, in any locale.
 template <class Number>
@@ -36,25 +40,64 @@ void append(std::string& text, Number number) {
     text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
-template <class... Parts>
-std::string join(const Parts&... parts) {
+/// A piece of a message. Numbers are formatted only in `join_parts`, so callers stay small.
+class Part {
+public:
+    template <std::convertible_to<std::string_view> Text>
+    Part(const Text& text) : text_(text) {}
+    template <std::floating_point Number>
+    Part(Number number) : kind_(Kind::real), real_(static_cast<double>(number)) {}
+    template <std::integral Number>
+    Part(Number number)
+        : kind_(std::is_signed_v<Number> ? Kind::integer : Kind::count),
+          bits_(static_cast<std::uint64_t>(number)) {}
+
+    void append_to(std::string& text) const {
+        if (kind_ == Kind::text) text += text_;
+        else if (kind_ == Kind::real) append(text, real_);
+        else if (kind_ == Kind::count) append(text, bits_);
+        else append(text, static_cast<std::int64_t>(bits_));
+    }
+
+private:
+    enum class Kind { text, real, integer, count };
+
+    Kind kind_ = Kind::text;
+    std::string_view text_;
+    double real_ = 0;
+    std::uint64_t bits_ = 0;
+};
+
+using Parts = std::initializer_list<Part>;
+
+VIRIAL_NOINLINE inline std::string join_parts(Parts parts) {
     std::string text;
-    (append(text, parts), ...);
+    for (const Part& part : parts) part.append_to(text);
     return text;
 }
 
-} // namespace detail
+/// Strings and numbers in a row.
+template <Printable... Pieces>
+std::string join(const Pieces&... pieces) {
+    return join_parts({pieces...});
+}
 
-/// Reports an error, whose message is the given strings and numbers in a row.
-template <class... Parts>
-[[noreturn]] VIRIAL_COLD void fail(const Parts&... parts) {
-    const std::string message = detail::join(parts...);
+[[noreturn]] VIRIAL_COLD inline void raise(Parts parts) {
+    const std::string message = join_parts(parts);
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     throw Error(message);
 #else
     VIRIAL_ERROR_HANDLER(message.c_str());
     std::abort();
 #endif
+}
+
+} // namespace detail
+
+/// Reports an error, whose message is the given strings and numbers in a row.
+template <Printable... Pieces>
+[[noreturn]] VIRIAL_COLD void fail(const Pieces&... pieces) {
+    detail::raise({pieces...});
 }
 
 } // namespace virial

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <string_view>
+#include <string>
 
 namespace virial {
 
@@ -59,16 +59,26 @@ VIRIAL_INLINE bool is_valid(double value, Sign sign = Sign::any) {
            (sign == Sign::any || (sign == Sign::positive ? value > 0 : value >= 0));
 }
 
-/// Refuses a value that is not `is_valid`. The message starts with the parts of `subject`.
-template <Precision Real = double, class... Parts>
-void require_valid(double value, Sign sign, const Parts&... subject) {
-    if (is_valid<Real>(value, sign)) return;
-    if (!is_finite(value)) fail(subject..., " must be finite, but is ", value);
-    if (!is_valid<Real>(value))
-        fail(subject..., " is ", value, ", beyond the limit of ", max_magnitude<Real>,
-             std::same_as<Real, float> ? " in float; use double or larger units" : "");
-    fail(subject..., sign == Sign::positive ? " must be positive" : " must not be negative",
+namespace detail {
+
+[[noreturn]] VIRIAL_COLD inline void refuse_value(double value, Sign sign, double limit,
+                                                  Parts parts) {
+    const std::string subject = join_parts(parts);
+    if (!is_finite(value)) fail(subject, " must be finite, but is ", value);
+    if (!is_within(value, limit))
+        fail(subject, " is ", value, ", beyond the limit of ", limit,
+             limit == max_magnitude<float> ? " in float; use double or larger units" : "");
+    fail(subject, sign == Sign::positive ? " must be positive" : " must not be negative",
          ", but is ", value);
+}
+
+} // namespace detail
+
+/// Refuses a value that is not `is_valid`. The message starts with the pieces of `subject`.
+template <Precision Real = double>
+void require_valid(double value, Sign sign, const Printable auto&... subject) {
+    if (!is_valid<Real>(value, sign)) [[unlikely]]
+        detail::refuse_value(value, sign, max_magnitude<Real>, {subject...});
 }
 
 template <std::copyable T>

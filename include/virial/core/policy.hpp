@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -42,8 +43,23 @@ template <class Policy, int Dim, class Real>
 using WorkspaceOf = typename detail::WorkspaceTraits<Policy, Dim, Real>::Type;
 
 /// One of several policies, chosen at run time. It starts as the first.
-template <std::copyable... Policies>
+template <std::semiregular... Policies>
 class OneOf {
+    template <class Policy>
+    static constexpr std::size_t index_of = [] {
+        std::size_t index = 0;
+        static_cast<void>(((std::same_as<Policy, Policies> || (++index, false)) || ...));
+        return index;
+    }();
+
+    template <std::size_t Index = 0>
+    static auto visit(const std::tuple<Policies...>& policies, std::size_t chosen,
+                      const auto& call) {
+        if constexpr (Index + 1 < sizeof...(Policies))
+            if (chosen != Index) return visit<Index + 1>(policies, chosen, call);
+        return call(std::get<Index>(policies));
+    }
+
 public:
     /// Only the workspace of the policy in use holds memory.
     template <int Dim, class Real>
@@ -52,11 +68,13 @@ public:
     OneOf() = default;
     template <class Policy>
         requires(std::same_as<Policy, Policies> || ...)
-    OneOf(const Policy& policy) : choice_(policy) {}
+    OneOf(const Policy& policy) : chosen_(index_of<Policy>) {
+        std::get<Policy>(policies_) = policy;
+    }
 
     /// The policy with this `name`, at its default settings.
     explicit OneOf(std::string_view name) {
-        if (((name == Policies::name && (choice_ = Policies{}, true)) || ...)) return;
+        if (((name == Policies::name && (chosen_ = index_of<Policies>, true)) || ...)) return;
         std::string known;
         for (const std::string& other : names()) known += (known.empty() ? "" : ", ") + other;
         fail("'", name, "' is not one of ", known);
@@ -72,11 +90,11 @@ public:
     /// The chosen policy if it is a `Policy`, or else null.
     template <class Policy>
     [[nodiscard]] Policy* get_if() {
-        return std::get_if<Policy>(&choice_);
+        return chosen_ == index_of<Policy> ? &std::get<Policy>(policies_) : nullptr;
     }
     template <class Policy>
     [[nodiscard]] const Policy* get_if() const {
-        return std::get_if<Policy>(&choice_);
+        return chosen_ == index_of<Policy> ? &std::get<Policy>(policies_) : nullptr;
     }
 
     void validate() const {
@@ -84,19 +102,20 @@ public:
     }
 
 protected:
-    auto visit(auto call) const { return std::visit(call, choice_); }
+    auto visit(const auto& call) const { return visit(policies_, chosen_, call); }
 
     /// Calls `call(policy, its workspace)`.
-    template <std::size_t Index = 0>
     auto visit(auto& workspace, auto call) const {
-        if constexpr (Index + 1 < sizeof...(Policies))
-            if (choice_.index() != Index) return visit<Index + 1>(workspace, call);
-        if (workspace.index() != Index) workspace.template emplace<Index>();
-        return call(*std::get_if<Index>(&choice_), *std::get_if<Index>(&workspace));
+        return visit([&]<class Policy>(const Policy& policy) {
+            if (workspace.index() != index_of<Policy>)
+                workspace.template emplace<index_of<Policy>>();
+            return call(policy, *std::get_if<index_of<Policy>>(&workspace));
+        });
     }
 
 private:
-    std::variant<Policies...> choice_;
+    std::tuple<Policies...> policies_;
+    std::size_t chosen_ = 0;
 };
 
 } // namespace virial

@@ -65,7 +65,7 @@ public:
     T& operator()(std::size_t index, int axis) const { return axes_[axis][index]; }
 
     /// A copy of one body's vector. It is const so that assigning to it does not compile.
-    const Value operator[](std::size_t index) const { // NOLINT(readability-const-return-type)
+    const Value operator[](std::size_t index) const {
         Value value;
         for (int k = 0; k < Dim; ++k) value[k] = axes_[k][index];
         return value;

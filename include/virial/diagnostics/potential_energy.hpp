@@ -45,8 +45,8 @@ public:
     }
 
     /// The pairs of the rows from `begin` to `end` with the columns before both them and `limit`.
-    [[nodiscard]] Total<Summation> rows(std::size_t begin, std::size_t end,
-                                        std::size_t limit) const {
+    [[nodiscard]] VIRIAL_NOINLINE Total<Summation> rows(std::size_t begin, std::size_t end,
+                                                        std::size_t limit) const {
         constexpr std::size_t tile = 512;
         PackSum<Summation> sum;
         for (std::size_t first = 0; first < (std::min)(end, limit); first += tile)

@@ -12,7 +12,7 @@ using PackSum = typename Summation::template Sum<simd::Pack<double>>;
 template <SummationPolicy Summation>
 class Total {
 public:
-    void add(const PackSum<Summation>& part) {
+    VIRIAL_NOINLINE void add(const PackSum<Summation>& part) {
         for (const double lane : simd::lanes(part.leading())) sum_.add(lane);
         for (const double lane : simd::lanes(part.remainder())) sum_.add(lane);
     }

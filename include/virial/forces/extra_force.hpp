@@ -70,7 +70,7 @@ public:
 
     [[nodiscard]] bool empty() const { return entries_.empty(); }
     [[nodiscard]] bool velocity_dependent() const {
-        for (const Entry& entry : entries_) // NOLINT(readability-use-anyofallof)
+        for (const Entry& entry : entries_)
             if (entry.velocity_dependent) return true;
         return false;
     }

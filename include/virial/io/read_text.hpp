@@ -24,7 +24,7 @@ namespace virial {
 
 struct TextOptions {
     /// Names for the columns, such as "x y z mass". They take the place of any header.
-    std::string columns{}; // NOLINT(readability-redundant-member-init)
+    std::string columns{};
 };
 
 /// The bodies of a file, and what else it tells.

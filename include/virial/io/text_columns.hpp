@@ -63,6 +63,8 @@ struct TextColumns {
     /// Reads a header with the delimiter that makes the most sense of it.
     explicit TextColumns(std::string_view header) {
         for (const char candidate : {';', ',', '\t', ' '}) {
+            // Blanks may stand within headings, so they divide them only if nothing else does.
+            if (candidate == ' ' && has(Quantity::x) && has(Quantity::y)) break;
             TextColumns columns{header, candidate};
             if (columns.known() > known()) *this = std::move(columns);
         }

@@ -63,7 +63,7 @@ using DefaultExecutor = Serial;
 /// Holds any `ExecutorPolicy`, so that kernels are compiled once for all of them.
 class Executor {
 public:
-    Executor() = default;
+    Executor() noexcept {} // `= default` can crash g++ 12
 
     template <class Policy>
         requires(!std::same_as<Policy, Executor>) && ExecutorPolicy<Policy>
@@ -76,8 +76,7 @@ public:
     /// Calls `work(i)` for each i below `count`.
     template <std::invocable<std::size_t> Work>
     void for_each(std::size_t count, const Work& work) const {
-        if (count == 1) work(0);
-        else if (count > 1) run(count, Task{work});
+        run(count, Task{work});
     }
 
     /// Calls `work(begin, end)` on blocks of `block` indices. Blocks do not depend on the number
@@ -89,8 +88,9 @@ public:
     }
 
 private:
-    void run(std::size_t count, Task task) const {
-        if (policy_) run_(policy_.get(), count, task);
+    VIRIAL_NOINLINE void run(std::size_t count, Task task) const {
+        if (count <= 1) Serial{}(count, task);
+        else if (policy_) run_(policy_.get(), count, task);
         else DefaultExecutor{}(count, task);
     }
 

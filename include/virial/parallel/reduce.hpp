@@ -7,6 +7,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <memory>
 
 namespace virial {
 
@@ -15,15 +16,21 @@ namespace virial {
 template <std::invocable<std::size_t, std::size_t> Part, class Merge>
 auto reduce_blocks(const Executor& executor, std::size_t count, std::size_t block, const Part& part,
                    const Merge& merge) {
-    if (count <= block) return part(std::size_t{0}, count);
     constexpr std::size_t max_blocks = 128;
-    block *= divide_up(count, block * max_blocks);
-    std::array<decltype(part(count, count)), max_blocks> parts{};
-    executor.for_blocks(count, block, [&](std::size_t begin, std::size_t end) {
-        parts[begin / block] = part(begin, end);
+    using Result = decltype(part(count, count));
+    block *= (std::max)(std::size_t{1}, divide_up(count, block * max_blocks));
+    // Left uninitialised, since most calls use one block.
+    union Slot {
+        Result result;
+        Slot() {}
+    };
+    std::array<Slot, max_blocks> parts;
+    const std::size_t blocks = (std::max)(std::size_t{1}, divide_up(count, block));
+    executor.for_each(blocks, [&](std::size_t i) {
+        std::construct_at(&parts[i].result, part(i * block, (std::min)(count, (i + 1) * block)));
     });
-    auto total = parts[0];
-    for (std::size_t i = 1; i < divide_up(count, block); ++i) merge(total, parts[i]);
+    Result total = parts[0].result;
+    for (std::size_t i = 1; i < blocks; ++i) merge(total, parts[i].result);
     return total;
 }
 

@@ -33,7 +33,7 @@ struct Symmetric {
     }
 
     VIRIAL_INLINE PerAxis<Dim, T> operator*(const PerAxis<Dim, T>& vector) const {
-        PerAxis<Dim, T> product; // NOLINT(*-member-init): filled below
+        PerAxis<Dim, T> product;
         VIRIAL_UNROLL
         for (int a = 0; a < Dim; ++a) {
             product[a] = (*this)(a, 0) * vector[0];
@@ -89,7 +89,7 @@ struct Quadrupole {
     /// For coordinates that were multiplied by `length_scale`.
     VIRIAL_INLINE static Quadrupole of(const Symmetric<Dim, double>& spread, double length_scale) {
         const double factor = 3 * length_scale * length_scale;
-        Quadrupole quadrupole; // NOLINT(*-member-init): filled below
+        Quadrupole quadrupole;
         VIRIAL_UNROLL
         for (int e = 0; e < Symmetric<Dim, T>::count; ++e)
             quadrupole.tensor.entries[e] = simd::constant<T>(factor * spread.entries[e]);
@@ -100,7 +100,7 @@ struct Quadrupole {
 
 template <int Dim, Precision Real>
 VIRIAL_INLINE Quadrupole<Dim, simd::Pack<Real>> broadcast(const Quadrupole<Dim, Real>& quadrupole) {
-    Quadrupole<Dim, simd::Pack<Real>> pack; // NOLINT(*-member-init): filled below
+    Quadrupole<Dim, simd::Pack<Real>> pack;
     VIRIAL_UNROLL
     for (int e = 0; e < Symmetric<Dim, Real>::count; ++e)
         pack.tensor.entries[e] = quadrupole.tensor.entries[e];

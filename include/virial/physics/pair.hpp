@@ -19,7 +19,7 @@ struct Point {
 
 template <int Dim, Precision Real>
 VIRIAL_INLINE Point<Dim, simd::Pack<Real>> broadcast(const Point<Dim, Real>& point) {
-    Point<Dim, simd::Pack<Real>> pack; // NOLINT(*-member-init): filled below
+    Point<Dim, simd::Pack<Real>> pack;
     VIRIAL_UNROLL
     for (int k = 0; k < Dim; ++k) pack.position[k] = point.position[k];
     pack.mass = point.mass;
@@ -34,7 +34,7 @@ struct FieldSum {
     T depth;
 
     VIRIAL_INLINE static FieldSum zero() {
-        FieldSum sum; // NOLINT(*-member-init): packs have no zeroing constructor
+        FieldSum sum;
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) sum.acceleration[k] = simd::constant<T>(0);
         sum.depth = simd::constant<T>(0);
@@ -63,7 +63,6 @@ struct Separation {
     PerAxis<Dim, T> d;
     T r2;
 
-    // NOLINTNEXTLINE(*-member-init): the loop fills d, and r2 needs it
     VIRIAL_INLINE Separation(const PerAxis<Dim, T>& target, const PerAxis<Dim, T>& source) {
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) d[k] = source[k] - target[k];

@@ -52,7 +52,7 @@ VIRIAL_INLINE Pack<Real> load(const Real* aligned) {
 /// Loads as many numbers as a pack of doubles has lanes.
 template <Precision Real>
 VIRIAL_INLINE Pack<double> load_as_double(const Real* numbers) {
-    std::array<double, width<double>> wide; // NOLINT(*-member-init): filled below
+    std::array<double, width<double>> wide;
     for (std::size_t lane = 0; lane < wide.size(); ++lane) wide[lane] = numbers[lane];
     return Pack<double>::load_unaligned(wide.data());
 }
@@ -64,7 +64,7 @@ VIRIAL_INLINE void store(Real* aligned, const Pack<Real>& pack) {
 
 template <Packed T>
 VIRIAL_INLINE std::array<RealOf<T>, T::size> lanes(const T& pack) {
-    std::array<RealOf<T>, T::size> values; // NOLINT(*-member-init): filled below
+    std::array<RealOf<T>, T::size> values;
     pack.store_unaligned(values.data());
     return values;
 }
@@ -166,7 +166,7 @@ VIRIAL_INLINE bool all_within(const T& pack, double limit) {
 /// Lane i of the result is the sum of the lanes of `pack(i)`, or 0 from lane `count` on.
 template <Packed T>
 VIRIAL_INLINE T sum_each(std::size_t count, const auto& pack) {
-    std::array<T, T::size> packs; // NOLINT(*-member-init): filled below
+    std::array<T, T::size> packs;
     VIRIAL_UNROLL
     for (std::size_t i = 0; i < T::size; ++i) packs[i] = i < count ? pack(i) : constant<T>(0);
     return xsimd::haddp(packs.data());

@@ -2,7 +2,7 @@
 
 #include <virial/core/number.hpp>
 #include <virial/parallel/executor.hpp>
-#include <virial/solvers/group_sum.hpp>
+#include <virial/solvers/group.hpp>
 
 #include <virial/solvers/problem.hpp>
 #include <virial/solvers/scale.hpp>
@@ -74,7 +74,7 @@ private:
     /// Below this, the rounding of float would rival the error of the quadrupoles.
     static constexpr double min_theta_in_float = 0.2;
 
-    static constexpr std::size_t leaf_size = 16;
+    static constexpr std::size_t leaf_size = 20;
 
     template <int Dim, Precision Real, SofteningPolicy Softening>
     static Interactions walk_groups(const detail::TreeWalk<Dim, Softening>& walk,
@@ -83,8 +83,8 @@ private:
                                     std::vector<tree::Range>& groups, const Executor& executor) {
         const bool are_sources = &targets == &problem.sources;
         const auto walk_group = [&](tree::Range places) {
-            std::array<Point<Dim, double>, detail::group_size> points;  // NOLINT(*-member-init)
-            std::array<FieldSum<Dim, double>, detail::group_size> sums; // NOLINT(*-member-init)
+            std::array<Point<Dim, double>, detail::group_size> points;
+            std::array<FieldSum<Dim, double>, detail::group_size> sums;
             for (std::size_t i = 0; i < places.size(); ++i)
                 points[i] = are_sources ? walk.sources.source(places.begin + i)
                                         : targets[tree.point_at(places.begin + i)];

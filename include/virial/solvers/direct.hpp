@@ -169,7 +169,7 @@ private:
             executor.for_each(players / 2, [&](std::size_t table) {
                 const std::size_t a = (round + table) % rounds;
                 const std::size_t b = table == 0 ? rounds : (round + rounds - table) % rounds;
-                tiles.rectangle(tile((std::max)(a, b)), tile((std::min)(a, b)));
+                tiles.tile_pair(tile((std::max)(a, b)), tile((std::min)(a, b)));
             });
     }
 };

@@ -94,8 +94,21 @@ struct Tiles {
         }
     }
 
+    /// As `rectangle`, but the columns' new terms are summed apart and then added, so that rounding
+    /// grows with the number of tiles and not of bodies.
+    void tile_pair(Span rows, Span columns) const {
+        std::array<Sum, max_tile / width> earlier;
+        for (std::size_t j = columns.begin, p = 0; j < columns.end; j += width, ++p) {
+            earlier[p] = bodies.load_sums(j);
+            bodies.store_sums(j, Sum::zero());
+        }
+        rectangle(rows, columns);
+        for (std::size_t j = columns.begin, p = 0; j < columns.end; j += width, ++p)
+            bodies.store_sums(j, earlier[p] += bodies.load_sums(j));
+    }
+
     /// Adds the pairs of a row and a column. The columns are whole packs.
-    void rectangle(Span rows, Span columns) const {
+    VIRIAL_NOINLINE void rectangle(Span rows, Span columns) const {
         if constexpr (simd::registers >= 8 * together)
             for (; rows.begin + together <= rows.end; rows.begin += together)
                 add_rows_together(rows.begin, columns);
@@ -125,8 +138,7 @@ private:
     /// of a few-body problem, so it is laid out for latency: each sum is stored once, as a pack.
     VIRIAL_INLINE void corner(Span block) const {
         const Tiles self = *this;
-        std::array<Sum, corner_size>
-            from_earlier; // NOLINT(*-member-init): the first pack starts them
+        std::array<Sum, corner_size> from_earlier;
         const std::size_t count = block.end - block.begin;
         VIRIAL_UNROLL
         for (std::size_t first = 0; first < corner_size; first += width) {
@@ -181,8 +193,8 @@ private:
     VIRIAL_INLINE void add_rows_together(std::size_t first, Span columns) const {
         // Packs may alias anything, so a store would reload members that are not in a local copy.
         const Tiles self = *this;
-        std::array<Point<Dim, Pack>, together> rows; // NOLINT(*-member-init): filled below
-        std::array<Sum, together> sums;              // NOLINT(*-member-init)
+        std::array<Point<Dim, Pack>, together> rows;
+        std::array<Sum, together> sums;
         VIRIAL_UNROLL
         for (std::size_t r = 0; r < together; ++r) {
             rows[r] = self.bodies.one(first + r);
@@ -204,8 +216,8 @@ private:
     /// sums, waiting for their square root, would fill the processor's queue.
     VIRIAL_INLINE void add_rows_in_turn(Span rows, Span columns) const {
         const Tiles self = *this;
-        std::array<Pack, max_tile / width> force;     // NOLINT(*-member-init): written before read
-        std::array<Pack, max_tile / width> potential; // NOLINT(*-member-init)
+        std::array<Pack, max_tile / width> force;
+        std::array<Pack, max_tile / width> potential;
         const std::size_t packs = (columns.end - columns.begin) / width;
         const auto prepare = [&](const Point<Dim, Pack>& row, const Point<Dim, Pack>& column,
                                  std::size_t p) VIRIAL_INLINE_LAMBDA {

@@ -3,7 +3,7 @@
 #include <virial/core/config.hpp>
 #include <virial/core/number.hpp>
 #include <virial/physics/softening.hpp>
-#include <virial/solvers/group_sum.hpp>
+#include <virial/solvers/group.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/tree/tree.hpp>
 

@@ -22,8 +22,8 @@ VIRIAL_INLINE bool has_finite_result(const Points<Dim, Real>& points, std::size_
 
 /// Sums the field at one target pair by pair in double, and returns what is wrong, if anything.
 template <int Dim, Precision Real, SofteningPolicy Softening>
-std::string resum(const Problem<Dim, Real, Softening>& problem, const Points<Dim, Real>& targets,
-                  std::size_t i, const auto& label) {
+VIRIAL_COLD std::string resum(const Problem<Dim, Real, Softening>& problem,
+                              const Points<Dim, Real>& targets, std::size_t i, const auto& label) {
     const Points<Dim, Real>& sources = problem.sources;
     const PairLaw<Softening> law{problem.softening};
     const Point<Dim, double> target = targets[i];

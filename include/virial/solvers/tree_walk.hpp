@@ -30,27 +30,23 @@ struct TreeWalk {
 
     /// `own` gives the group's places among the sources, and is empty for probes.
     Interactions operator()(const Group<Dim>& group, tree::Range own, Sums sums) const {
-        return with_potential ? sum<true>(group, own, sums) : sum<false>(group, own, sums);
-    }
 
-private:
-    template <bool WithPotential>
-    [[nodiscard]] Interactions sum(const Group<Dim>& group, tree::Range own, Sums sums) const {
         if (float_scale) {
-            GroupSum<Dim, float, Softening, WithPotential> quick{group, softening, *float_scale};
+            GroupSum<Dim, float, Softening> quick{group, softening, *float_scale, with_potential};
             const Interactions done = add_sources(quick, group, own);
             if (quick.finish(sums)) return done;
         }
-        GroupSum<Dim, double, Softening, WithPotential> exact{group, softening, {}};
+        GroupSum<Dim, double, Softening> exact{group, softening, {}, with_potential};
         const Interactions done = add_sources(exact, group, own);
         exact.finish(sums);
         return done;
     }
 
+private:
     Interactions add_sources(auto& sum, const Group<Dim>& group, tree::Range own) const {
         Interactions each;
         if (own.size() > 0) {
-            sum.add_own();
+            sum.add_own(group);
             each.bodies = own.size() - 1;
         }
         const auto nodes = sources.tree.nodes();

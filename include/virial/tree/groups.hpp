@@ -12,7 +12,6 @@ namespace virial::tree {
 namespace detail {
 
 /// Halves the cell of some siblings, one axis at a time, until each part fits in a group.
-// NOLINTNEXTLINE(misc-no-recursion): bounded by the depth of the tree
 void split_siblings(std::span<const Node> nodes, std::span<const Node> siblings, unsigned axis_bit,
                     std::size_t group_size, const auto& emit) {
     if (siblings.empty()) return;

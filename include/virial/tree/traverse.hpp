@@ -21,11 +21,9 @@ void traverse(std::span<const Node> nodes, const std::predicate<std::uint32_t> a
               const std::invocable<NodeList> auto& take_accepted,
               const std::invocable<NodeList> auto& take_leaves) {
     constexpr std::size_t fan = 8;
-    // NOLINTBEGIN(*-member-init): written before they are read
     std::array<std::uint32_t, batch_size> accepted;
     std::array<std::uint32_t, batch_size> leaves;
     std::array<std::uint32_t, fan * max_depth> pending;
-    // NOLINTEND(*-member-init)
     std::size_t accepted_count = 0;
     std::size_t leaf_count = 0;
     std::size_t pending_count = 0;

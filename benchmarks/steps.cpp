@@ -1,0 +1,48 @@
+// Whole steps of few bodies, and the diagnostics.
+#include <virial/virial.hpp>
+
+#include <benchmark/benchmark.h>
+
+#include <cmath>
+
+namespace {
+
+using namespace virial;
+
+/// A star and light planets on circular orbits. report.py gives REBOUND the same.
+Simulation<3, Direct, Verlet> planets(std::int64_t count) {
+    Bodies<3> bodies{{.mass = 1}};
+    for (std::int64_t i = 1; i < count; ++i) {
+        const auto angle = static_cast<double>(i);
+        const double r = 1 + angle / 2;
+        bodies.add({1e-5, r * Vector<3>{std::cos(angle), std::sin(angle), 0},
+                    Vector<3>{-std::sin(angle), std::cos(angle), 0} / std::sqrt(r)});
+    }
+    return {bodies, {.dt = 1e-3}};
+}
+
+void verlet_step(benchmark::State& state) {
+    auto sim = planets(state.range(0));
+    constexpr int batch = 1000;
+    while (state.KeepRunningBatch(batch)) sim.step(batch);
+}
+BENCHMARK(verlet_step)->Arg(2)->Arg(5)->Arg(10)->Arg(16)->Arg(100)->MinTime(0.05);
+
+void verlet_step_singly(benchmark::State& state) {
+    auto sim = planets(state.range(0));
+    for ([[maybe_unused]] auto iteration : state) sim.step();
+}
+BENCHMARK(verlet_step_singly)->Arg(5)->Arg(16)->MinTime(0.05);
+
+template <SummationPolicy Summation>
+void exact_energy(benchmark::State& state) {
+    const Bodies<3> bodies = plummer_sphere({.count = 8192});
+    for ([[maybe_unused]] auto iteration : state)
+        benchmark::DoNotOptimize(potential_energy<Summation>(bodies, 1, Plummer{0.01}, Serial{}));
+}
+BENCHMARK(exact_energy<Neumaier>)->MinTime(0.1);
+BENCHMARK(exact_energy<Naive>)->MinTime(0.1);
+
+} // namespace
+
+BENCHMARK_MAIN();

@@ -1,0 +1,62 @@
+virial_require(doctest https://github.com/doctest/doctest.git v2.4.12)
+virial_require(rapidcheck https://github.com/emil-e/rapidcheck.git
+  ff6af6fc683159deb51c543b065eba14dfcf329b)
+find_package(Threads REQUIRED)
+
+set(VIRIAL_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+  "Other people's input files. Without them, the tests of published values are skipped")
+
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE .)
+target_link_libraries(test_support INTERFACE virial_program doctest::doctest)
+target_compile_definitions(test_support INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# Everything that depends on the instruction set's kernels, and little else.
+add_executable(kernel_tests
+  support/main.cpp support/trial.cpp
+  diagnostics/diagnostics.cpp integrators/conformance.cpp simd/inverse_root.cpp
+  solvers/barnes_hut.cpp solvers/conformance.cpp solvers/hard_inputs.cpp)
+virial_add_instances(kernel_tests support/trial_instance.cpp)
+
+add_executable(library_tests
+  support/main.cpp
+  core/bodies.cpp io/published.cpp io/text.cpp models/models.cpp physics/kernels.cpp
+  simulation/gravity.cpp simulation/state.cpp simulation/time.cpp tree/tree.cpp)
+target_compile_definitions(library_tests PRIVATE VIRIAL_DATA_DIR="${VIRIAL_DATA_DIR}")
+
+function(add_suites program)
+  target_link_libraries(${program} PRIVATE test_support rapidcheck Threads::Threads)
+  foreach(suite ${ARGN})
+    add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite})
+    set_tests_properties(${suite} PROPERTIES LABELS ${program})
+  endforeach()
+endfunction()
+add_suites(kernel_tests solvers diagnostics integrators simd)
+add_suites(library_tests core io models physics published simulation tree)
+set_tests_properties(published PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 ")
+
+virial_precompile(kernel_tests library_tests)
+
+include(consumers/consumers.cmake)
+
+if(VIRIAL_BUILD_EXAMPLES)
+  function(add_example_test example expected)
+    add_test(NAME example_${example} COMMAND ${example})
+    set_tests_properties(example_${example} PROPERTIES PASS_REGULAR_EXPRESSION ${expected})
+  endfunction()
+  add_example_test(first_program "energy drift -?[0-9.]+e-0[5-9]")
+  add_example_test(own_structs "at \\(1.00, -?0.0[0-9]\\)")
+  add_example_test(earth_moon "27\\.[0-9] days")
+  add_example_test(compare_integrators "verlet +1.1e-03 +1.1e-03 +1.1e-03")
+  add_example_test(own_policy "at \\(-?0, 10\\). energy drift -?[0-9]e-0[6-9]")
+
+  # The README's first program is the example of that name, which the line above runs.
+  add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/program/readme.cmake)
+
+  find_package(Python3 COMPONENTS Interpreter)
+  if(Python3_FOUND AND UNIX)
+    add_test(NAME program COMMAND Python3::Interpreter
+      ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py $<TARGET_FILE:virial_cli>)
+  endif()
+endif()

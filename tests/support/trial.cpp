@@ -1,0 +1,144 @@
+#include "support/trial.hpp"
+
+#include "support/reference.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace test {
+namespace {
+
+using namespace virial;
+using reference::Real;
+
+Bodies<3> as_seen_by(const Variant& variant, Bodies<3> bodies) {
+    for (std::size_t i = 0; variant.dim == 2 && i < bodies.size(); ++i) {
+        Body<3> body = bodies[i];
+        body.position.z() = body.velocity.z() = 0;
+        bodies.set(bodies.id(i), body);
+    }
+    return variant.in_float ? Bodies<3>{Bodies<3, float>{bodies}} : bodies;
+}
+
+Trial as_seen_by(const Variant& variant, Trial trial) {
+    trial.bodies = as_seen_by(variant, std::move(trial.bodies));
+    if (trial.targets) trial.targets = as_seen_by(variant, std::move(*trial.targets));
+    return trial;
+}
+
+struct Exact {
+    std::array<Real, 3> acceleration{};
+    Real potential = 0;
+    Real pulls = 0; ///< The sum of the terms' magnitudes.
+};
+
+Exact exact_field(const Trial& trial, std::size_t index) {
+    const Body<3> target = (trial.targets ? *trial.targets : trial.bodies)[index];
+    const auto x = trial.bodies.positions();
+    const auto mass = trial.bodies.masses();
+    const auto size = [](View<const double> sizes, std::size_t j) {
+        return sizes.empty() ? 0 : sizes[j];
+    };
+    Exact sum;
+    for (std::size_t j = 0; j < mass.size(); ++j) {
+        if ((j == index && !trial.targets) || mass[j] == 0) continue;
+        const std::array d{Real{x(j, 0)} - target.position.x(), Real{x(j, 1)} - target.position.y(),
+                           Real{x(j, 2)} - target.position.z()};
+        const Real r = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
+        reference::Pull pull{};
+        if (const auto* plummer = std::get_if<Plummer>(&trial.softening))
+            pull = reference::plummer(r, plummer->length);
+        else if (const auto* radial = std::get_if<RadiusPlummer>(&trial.softening))
+            pull = reference::plummer(
+                r, std::max(radial->floor,
+                            radial->factor * (target.radius + size(trial.bodies.radii(), j))));
+        else
+            pull = reference::spline(
+                r, std::max({std::get<Spline>(trial.softening).length, target.softening,
+                             size(trial.bodies.softenings(), j)}));
+        const Real gm = Real{trial.G} * mass[j];
+        for (std::size_t k = 0; k < 3; ++k) sum.acceleration[k] += gm * pull.force * d[k];
+        sum.potential -= gm * pull.depth;
+        sum.pulls += gm * pull.force * r;
+    }
+    return sum;
+}
+
+void check_errors(std::vector<double> errors, double tolerance, const std::string& quantity) {
+    if (errors.empty()) return;
+    INFO(quantity);
+    REQUIRE(std::ranges::all_of(errors, [](double error) { return std::isfinite(error); }));
+    std::ranges::sort(errors);
+    CHECK(errors[(errors.size() - 1) * 99 / 100] <= tolerance);
+    CHECK(errors.back() <= 10 * tolerance);
+}
+
+} // namespace
+
+void for_all_variants(const std::function<void(const Variant&)>& test) {
+    const std::array solvers{
+        Variant{.name = "direct", .solver = Direct{}, .is_exact = true},
+        Variant{.name = "barnes-hut", .solver = BarnesHut{.theta = 0.4}, .tolerance = 3e-3}};
+    for (Variant variant : solvers)
+        for (const int dim : {2, 3})
+            for (const bool in_float : {false, true}) {
+                variant.dim = dim;
+                variant.in_float = in_float;
+                if (variant.is_exact) variant.tolerance = in_float ? 2e-6 : 5e-15;
+                INFO(variant.name << " in " << dim << "D and "
+                                  << std::string{in_float ? "float" : "double"});
+                test(variant);
+            }
+}
+
+std::vector<AnySoftening> all_softenings(double length) {
+    return {Plummer{length}, RadiusPlummer{.floor = length}, Spline{length}};
+}
+
+Outcome evaluate(const Variant& variant, const Trial& trial) {
+    const Trial seen = as_seen_by(variant, trial);
+    return std::visit(
+        [&]<class Softening>(const Softening& /*policy*/) {
+            return variant.dim == 2 ? evaluate_as<2, Softening>(variant, seen)
+                                    : evaluate_as<3, Softening>(variant, seen);
+        },
+        trial.softening);
+}
+
+Outcome check_matches(const Variant& variant, const Trial& trial) {
+    INFO("softening " << std::visit([](const auto& policy) { return std::string{policy.name}; },
+                                    trial.softening));
+    Outcome outcome = evaluate(variant, trial);
+    const Trial seen = as_seen_by(variant, trial);
+    const std::size_t count = outcome.acceleration.size();
+    const std::size_t samples =
+        std::min(count, std::clamp<std::size_t>(600'000 / (trial.bodies.size() + 1), 8, 300));
+
+    std::vector<double> force_errors;
+    std::vector<double> potential_errors;
+    const auto ratio = [](Real miss, Real scale) {
+        return miss == 0 ? 0 : static_cast<double>(miss / scale);
+    };
+    for (std::size_t s = 0; s < samples; ++s) {
+        const std::size_t i = samples == 1 ? 0 : s * (count - 1) / (samples - 1);
+        const Exact exact = exact_field(seen, i);
+        const auto& [ax, ay, az] = exact.acceleration;
+        const Vector<3>& a = outcome.acceleration[i];
+        // Rounding scales with the terms. Where they cancel, so must any relative error's
+        // yardstick.
+        const Real scale =
+            variant.is_exact ? exact.pulls : std::max(std::hypot(ax, ay, az), exact.pulls / 20);
+        force_errors.push_back(ratio(std::hypot(a.x() - ax, a.y() - ay, a.z() - az), scale));
+        if (trial.with_potential)
+            potential_errors.push_back(
+                ratio(std::abs(outcome.potential[i] - exact.potential), -exact.potential));
+    }
+    check_errors(force_errors, variant.tolerance, "accelerations");
+    check_errors(potential_errors, variant.tolerance, "potentials");
+    return outcome;
+}
+
+} // namespace test

@@ -1,0 +1,47 @@
+// Compiled once for each VIRIAL_DIM and VIRIAL_SOFTENING.
+#include "support/trial.hpp"
+
+#include <virial/core/dimension.hpp>
+#include <virial/gravity.hpp>
+
+namespace test {
+namespace {
+
+using namespace virial;
+
+template <int Dim, class Softening, class Real>
+Outcome evaluate_in(const Variant& variant, const Trial& trial) {
+    const Bodies<Dim, Real> bodies = with_dimension<Dim>(trial.bodies);
+    const Bodies<Dim, Real> targets = with_dimension<Dim>(trial.targets.value_or(trial.bodies));
+    VectorColumn<Dim, Real> acceleration;
+    Column<Real> potential;
+    acceleration.resize(targets.size());
+    if (trial.with_potential) potential.resize(targets.size());
+
+    Gravity<Dim, AnySolver, Softening, Real> gravity{
+        {trial.G, std::get<Softening>(trial.softening), variant.solver, trial.executor}};
+    const Field<Dim, Real> field{acceleration.view(), potential.view()};
+    if (trial.targets)
+        gravity.evaluate_at({targets.positions(), targets.radii(), targets.softenings()},
+                            sources_of(bodies), field);
+    else gravity.evaluate(sources_of(bodies), field);
+
+    Outcome outcome{{targets.size(), Vector<3>::Zero()},
+                    {potential.data(), potential.data() + potential.size()},
+                    gravity.interactions()};
+    for (std::size_t i = 0; i < targets.size(); ++i)
+        for (int k = 0; k < Dim; ++k) outcome.acceleration[i][k] = acceleration[k][i];
+    return outcome;
+}
+
+} // namespace
+
+template <int Dim, class Softening>
+Outcome evaluate_as(const Variant& variant, const Trial& trial) {
+    return variant.in_float ? evaluate_in<Dim, Softening, float>(variant, trial)
+                            : evaluate_in<Dim, Softening, double>(variant, trial);
+}
+
+template Outcome evaluate_as<VIRIAL_DIM, VIRIAL_SOFTENING>(const Variant&, const Trial&);
+
+} // namespace test
