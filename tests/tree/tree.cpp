@@ -11,6 +11,7 @@
 #include <vector>
 
 using namespace virial;
+namespace tree = virial::detail::tree;
 
 TEST_SUITE_BEGIN("tree");
 

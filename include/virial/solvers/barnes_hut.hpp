@@ -34,8 +34,8 @@ struct BarnesHut {
     template <int Dim, Precision Real>
     struct Workspace {
         detail::SourceTree<Dim> sources;
-        tree::Tree<Dim> probes;
-        std::vector<tree::Range> groups;
+        detail::tree::Tree<Dim> probes;
+        std::vector<detail::tree::Range> groups;
     };
 
     void validate() const { require_valid(theta, Sign::non_negative, "theta"); }
@@ -79,23 +79,23 @@ private:
     template <int Dim, Precision Real, SofteningPolicy Softening>
     static Interactions walk_groups(const detail::TreeWalk<Dim, Softening>& walk,
                                     const Problem<Dim, Real, Softening>& problem,
-                                    const Points<Dim, Real>& targets, const tree::Tree<Dim>& tree,
-                                    std::vector<tree::Range>& groups, const Executor& executor) {
+                                    const Points<Dim, Real>& targets, const detail::tree::Tree<Dim>& tree,
+                                    std::vector<detail::tree::Range>& groups, const Executor& executor) {
         const bool are_sources = &targets == &problem.sources;
-        const auto walk_group = [&](tree::Range places) {
+        const auto walk_group = [&](detail::tree::Range places) {
             std::array<Point<Dim, double>, detail::group_size> points;
             std::array<FieldSum<Dim, double>, detail::group_size> sums;
             for (std::size_t i = 0; i < places.size(); ++i)
                 points[i] = are_sources ? walk.sources.source(places.begin + i)
                                         : targets[tree.point_at(places.begin + i)];
             const Interactions done = walk(detail::Group<Dim>{{points.data(), places.size()}},
-                                           are_sources ? places : tree::Range{}, sums);
+                                           are_sources ? places : detail::tree::Range{}, sums);
             for (std::size_t i = 0; i < places.size(); ++i)
                 problem.store(targets, tree.point_at(places.begin + i), sums[i]);
             return done;
         };
 
-        tree::find_groups(tree.nodes(), detail::group_size, groups);
+        detail::tree::find_groups(tree.nodes(), detail::group_size, groups);
         std::atomic<std::uint64_t> bodies{0};
         std::atomic<std::uint64_t> cells{0};
         executor.for_blocks(groups.size(), 1 + groups.size() / 1024,

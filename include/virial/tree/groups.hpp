@@ -8,8 +8,7 @@
 #include <span>
 #include <vector>
 
-namespace virial::tree {
-namespace detail {
+namespace virial::detail::tree {
 
 /// Halves the cell of some siblings, one axis at a time, until each part fits in a group.
 void split_siblings(std::span<const Node> nodes, std::span<const Node> siblings, unsigned axis_bit,
@@ -27,18 +26,17 @@ void split_siblings(std::span<const Node> nodes, std::span<const Node> siblings,
     split_siblings(nodes, siblings.subspan(lower), axis_bit / 2, group_size, emit);
 }
 
-} // namespace detail
 
 /// Divides the points into compact runs of whole leaves, each of at most `group_size`, which must
 /// not be below the size of a leaf.
 inline void find_groups(std::span<const Node> nodes, std::size_t group_size,
                         std::vector<Range>& groups) {
     std::size_t count = 0;
-    detail::split_siblings(nodes, nodes.first(1), 0, group_size, [&](Range /*group*/) { ++count; });
+    split_siblings(nodes, nodes.first(1), 0, group_size, [&](Range /*group*/) { ++count; });
     resize_pool(groups, count);
     auto next = groups.begin();
-    detail::split_siblings(nodes, nodes.first(1), 0, group_size,
+    split_siblings(nodes, nodes.first(1), 0, group_size,
                            [&](Range group) { *next++ = group; });
 }
 
-} // namespace virial::tree
+} // namespace virial::detail::tree

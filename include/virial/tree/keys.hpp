@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace virial::tree {
+namespace virial::detail::tree {
 
 /// A point's Morton key in the high 33 bits and its index in the low 31, so that sorting entries
 /// orders points along the curve, and equal keys by index.
@@ -84,4 +84,4 @@ private:
     double scale_ = 0;
 };
 
-} // namespace virial::tree
+} // namespace virial::detail::tree

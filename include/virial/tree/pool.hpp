@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace virial::tree {
+namespace virial::detail::tree {
 
 template <class T>
 void reserve_margin(std::vector<T>& pool, std::size_t size) {
@@ -19,4 +19,4 @@ void resize_pool(std::vector<T>& pool, std::size_t size) {
     pool.resize(size);
 }
 
-} // namespace virial::tree
+} // namespace virial::detail::tree

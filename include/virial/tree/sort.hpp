@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-namespace virial::tree {
+namespace virial::detail::tree {
 
 /// A threaded radix sort of entries by key, which keeps its scratch memory between calls.
 class Sorter {
@@ -67,4 +67,4 @@ private:
     std::vector<std::array<std::uint32_t, digits>> counts_;
 };
 
-} // namespace virial::tree
+} // namespace virial::detail::tree

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-namespace virial::tree {
+namespace virial::detail::tree {
 
 using NodeList = std::span<const std::uint32_t>;
 
@@ -51,4 +51,4 @@ void traverse(std::span<const Node> nodes, const std::predicate<std::uint32_t> a
     }
 }
 
-} // namespace virial::tree
+} // namespace virial::detail::tree

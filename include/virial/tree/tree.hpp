@@ -18,7 +18,7 @@
 #include <span>
 #include <vector>
 
-namespace virial::tree {
+namespace virial::detail::tree {
 
 /// Consecutive places in the tree's order of points.
 struct Range {
@@ -202,4 +202,4 @@ private:
     Sorter sorter_;
 };
 
-} // namespace virial::tree
+} // namespace virial::detail::tree
