@@ -15,12 +15,13 @@ target_compile_definitions(test_support INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSE
 add_executable(kernel_tests
   support/main.cpp support/trial.cpp
   diagnostics/diagnostics.cpp integrators/conformance.cpp simd/inverse_root.cpp
-  solvers/barnes_hut.cpp solvers/conformance.cpp solvers/hard_inputs.cpp)
+  solvers/barnes_hut.cpp solvers/conformance.cpp solvers/hard_inputs.cpp solvers/tolerance.cpp)
 virial_add_instances(kernel_tests support/trial_instance.cpp)
 
 add_executable(library_tests
   support/main.cpp
-  core/bodies.cpp io/published.cpp io/text.cpp models/models.cpp physics/kernels.cpp
+  core/bodies.cpp io/published.cpp io/text.cpp models/models.cpp physics/expansion.cpp
+  physics/kernels.cpp
   simulation/gravity.cpp simulation/state.cpp simulation/time.cpp tree/tree.cpp)
 target_compile_definitions(library_tests PRIVATE VIRIAL_DATA_DIR="${VIRIAL_DATA_DIR}")
 
@@ -31,7 +32,7 @@ function(add_suites program)
     set_tests_properties(${suite} PROPERTIES LABELS ${program})
   endforeach()
 endfunction()
-add_suites(kernel_tests solvers diagnostics integrators simd)
+add_suites(kernel_tests solvers hard_inputs tolerance diagnostics integrators simd)
 add_suites(library_tests core io models physics published simulation tree)
 set_tests_properties(published PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 

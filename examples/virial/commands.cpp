@@ -19,8 +19,9 @@ Report describe(const Setup& setup) {
 
 bool use_exact_energy(const Options& options, const Setup& setup, std::size_t most_bodies) {
     if (options.energy != "auto") return options.energy == "exact";
-    if (setup.bodies.size() <= most_bodies || setup.solver.get_if<virial::Direct>() != nullptr)
-        return true;
+    std::size_t massive = 0;
+    for (std::size_t i = 0; i < setup.bodies.size(); ++i) massive += setup.bodies.masses()[i] > 0;
+    if (massive <= most_bodies || setup.solver.get_if<virial::Direct>() != nullptr) return true;
     note("with over ", most_bodies,
          " bodies, the energy is the solver's estimate (--energy exact sums all pairs)");
     return false;

@@ -57,8 +57,11 @@ void add_physics(CLI::App& command, Options& options) {
     const auto add = [&](const char* name, auto& value, const char* help) {
         return command.add_option(name, value, help)->group("Physics");
     };
-    add("--solver", options.solver, "direct or barnes-hut [direct up to 5,000 bodies]");
-    add("--theta", options.theta, "Opening angle of barnes-hut; smaller is more accurate [0.5]");
+    add("--solver", options.solver, "auto, direct, barnes-hut or fmm [auto]");
+    add("--tolerance", options.tolerance,
+        "Relative force error that 99% of the bodies stay below, from 1e-7 to 0.1 [1e-3]");
+    add("--theta", options.theta, "Opening angle of barnes-hut; smaller is more accurate [0.5]")
+        ->excludes("--tolerance");
     add("--integrator", options.integrator,
         "verlet, rk4, symplectic-euler, euler or constant-acceleration [verlet]");
     add("--kernel", options.kernel,

@@ -22,6 +22,7 @@ struct Options {
     std::string precision = "double";
     std::string units;
     std::string energy = "auto";
+    std::optional<double> tolerance;
     std::optional<double> theta;
     std::optional<double> softening;
     std::optional<double> G;

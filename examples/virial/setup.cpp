@@ -18,8 +18,6 @@ namespace {
 using namespace virial;
 
 constexpr std::string_view preset_prefix = "preset:";
-/// About where the tree overtakes the direct sum.
-constexpr std::size_t most_bodies_direct = 5000;
 
 std::optional<double> given_G(const Options& options) {
     if (options.units == "nbody") return 1;
@@ -73,14 +71,18 @@ void load_file(const Options& options, Setup& setup) {
     setup.bodies = std::move(table.bodies);
 }
 
-AnySolver choose_solver(const Options& options, const Bodies<3>& bodies) {
-    std::size_t massive = 0;
-    for (std::size_t i = 0; i < bodies.size(); ++i) massive += bodies.masses()[i] > 0;
-    const bool wants_tree = options.theta || massive > most_bodies_direct;
+AnySolver choose_solver(const Options& options) {
     AnySolver solver{!options.solver.empty() ? options.solver
-                     : wants_tree            ? BarnesHut::name
-                                             : Direct::name};
-    if (auto* tree = solver.get_if<BarnesHut>()) tree->theta = options.theta.value_or(tree->theta);
+                     : options.theta         ? BarnesHut::name
+                                             : Automatic::name};
+    auto* tree = solver.get_if<BarnesHut>();
+    if (options.theta && tree == nullptr) note("--theta applies only to barnes-hut");
+    if (options.theta && tree != nullptr) tree->theta = *options.theta;
+    if (!options.tolerance) return solver;
+    detail::Accuracy::require(*options.tolerance);
+    if (tree != nullptr) tree->tolerance = *options.tolerance;
+    if (auto* fmm = solver.get_if<Fmm>()) fmm->tolerance = *options.tolerance;
+    if (auto* automatic = solver.get_if<Automatic>()) automatic->tolerance = *options.tolerance;
     return solver;
 }
 
@@ -116,7 +118,7 @@ Setup load(const Options& options) {
             note("the bodies have their own softening lengths, so the kernel is spline");
     }
     setup.softening = options.softening;
-    setup.solver = choose_solver(options, setup.bodies);
+    setup.solver = choose_solver(options);
     setup.executor = choose_executor(options.threads);
     setup.in_float = options.precision == "float";
     setup.start = options.start;

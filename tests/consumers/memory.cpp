@@ -45,7 +45,7 @@ using Sim = Simulation<3, AnySolver, AnyIntegrator>;
 TEST_CASE("a warm simulation does not allocate") {
     for (const std::string& solver : AnySolver::names())
         for (const std::string& integrator : AnyIntegrator::names())
-            for (const std::size_t count : {5U, 3000U}) {
+            for (const std::size_t count : {5U, 6000U}) {
                 Sim sim{plummer_sphere({.count = count}),
                         {.dt = 0.01,
                          .softening = {0.05},
@@ -64,7 +64,8 @@ TEST_CASE("a simulation in double takes at most 250 bytes a body") {
     constexpr std::size_t count = 100'000;
     for (const std::string& solver : AnySolver::names())
         for (const std::string integrator : {"verlet", "rk4"}) {
-            if (solver == "direct") continue; // It adds nothing to the arrays of the simulation.
+            // One adds nothing to the arrays of the simulation, and the other picks the FMM.
+            if (solver == "direct" || solver == "auto") continue;
             const std::size_t before = live_bytes;
             Sim sim{
                 plummer_sphere({.count = count}),

@@ -61,13 +61,19 @@ class Program(unittest.TestCase):
         self.assertAlmostEqual(float(rock["potential"]), -0.4, places=15)
 
     def test_every_choice_of_policies_conserves_energy(self):
-        for solver in ("direct", "barnes-hut"):
+        for solver in ("auto", "direct", "barnes-hut", "fmm"):
             for kernel in ("plummer", "radius-plummer", "spline"):
                 for rest in ("--dim 2", "--precision float", "--integrator rk4", "--dim 2 --precision float"):
                     run = report(f"run {CLUSTER} --until 0.2 --solver {solver} --kernel {kernel} {rest}")
                     self.assertEqual((run["steps"], run["time"]), (20, 0.2))
                     self.assertEqual((run["solver"], run["kernel"]), (solver, kernel))
                     self.assertLess(abs(run["energy_end"] / run["energy_start"] - 1), 1e-3)
+
+    def test_a_tighter_tolerance_takes_more_work(self):
+        for solver in ("auto", "barnes-hut", "fmm"):
+            line = f"forces preset:plummer --count 8000 --solver {solver} --tolerance "
+            loose, tight = (report(line + tolerance) for tolerance in ("1e-2", "1e-4"))
+            self.assertGreater(tight["body_interactions"], 2 * loose["body_interactions"])
 
     def test_every_preset_runs(self):
         for name in ("plummer", "uniform-sphere", "cold-disc", "kepler", "figure-eight"):
@@ -136,6 +142,7 @@ class Program(unittest.TestCase):
         self.refused("forces twins.csv --output old.csv", "body 0 and body 1")
         self.refused("forces pair.csv --output pair.csv", "input")
         self.refused("info missing.csv", "missing.csv")
+        self.refused("info pair.csv --tolerance 0.5", "tolerance")
         self.refused("info pair.csv --dim 2", "not 2D")
         self.refused("info pair.csv --solver fast", "barnes-hut")
         self.refused("info pair.csv --softening -1", "negative")

@@ -155,7 +155,7 @@ TEST_CASE_TEMPLATE("a failing step names its time and body, and leaves the last 
 }
 
 TEST_CASE("run-time choices are made by name, and bad settings change nothing") {
-    check_refusal({"'fast'", "direct, barnes-hut"}, [] { return AnySolver{"fast"}; });
+    check_refusal({"'fast'", "auto, direct, barnes-hut, fmm"}, [] { return AnySolver{"fast"}; });
     Solid::Sim sim{figure_eight(), {.dt = 0.1, .solver = AnySolver{"barnes-hut"}}};
     check_refusal({"theta"},
                   [&] { sim.set_settings({.dt = 0.2, .solver = BarnesHut{.theta = -1}}); });

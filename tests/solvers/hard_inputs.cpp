@@ -24,7 +24,7 @@ std::size_t many(const Variant& variant) { return variant.is_exact ? 1500 : 20'0
 
 } // namespace
 
-TEST_SUITE_BEGIN("solvers");
+TEST_SUITE_BEGIN("hard_inputs");
 
 TEST_CASE("softened bodies at one point match, in linear time") {
     for_all_variants([](const Variant& variant) {

@@ -47,7 +47,8 @@ TEST_CASE_TEMPLATE("property: cells, groups and walks each cover every point onc
             }
             tree::Tree<dim> built;
             built.build(
-                points.size(), [&](std::size_t i) { return points[i]; }, box, 8, test::Backward{});
+                points.size(), [&](std::size_t i) { return points[i]; }, box,
+                {8, seed % 2 == 0 ? tree::Split::octants : tree::Split::halves}, test::Backward{});
             const auto nodes = built.nodes();
 
             for (const tree::Node& node : nodes) {
@@ -67,7 +68,7 @@ TEST_CASE_TEMPLATE("property: cells, groups and walks each cover every point onc
                 for (const auto i : list) cover(nodes[i].points);
             };
             tree::traverse(
-                nodes, [&](std::uint32_t i) { return i > 0 && random.uniform() < 0.1; },
+                nodes, tree::root, [&](std::uint32_t i) { return i > 0 && random.uniform() < 0.1; },
                 cover_nodes, cover_nodes);
             std::vector<tree::Range> groups;
             tree::find_groups(nodes, 32, groups);

@@ -36,6 +36,12 @@ struct Box {
         for (int k = 0; k < Dim; ++k) axes[k].include(other.axes[k]);
     }
 
+    [[nodiscard]] PerAxis<Dim, double> middle() const {
+        PerAxis<Dim, double> point{};
+        for (int k = 0; k < Dim; ++k) point[k] = axes[k].middle();
+        return point;
+    }
+
     [[nodiscard]] double longest_side() const {
         double side = 0;
         for (int k = 0; k < Dim; ++k) side = (std::max)(side, axes[k].width());

@@ -12,8 +12,17 @@
 /// Unrolls a loop over axes or rows, so that its arrays stay in registers at -O2 as at -O3.
 #if defined(__GNUC__)
 #define VIRIAL_UNROLL _Pragma("GCC unroll 8")
+#define VIRIAL_UNROLL_ALL _Pragma("GCC unroll 1024")
 #else
 #define VIRIAL_UNROLL
+#define VIRIAL_UNROLL_ALL
+#endif
+
+/// Starts to load a cache line that will soon be needed.
+#if defined(__GNUC__)
+#define VIRIAL_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define VIRIAL_PREFETCH(address)
 #endif
 
 /// Gives a hot loop the registers to itself, or keeps a rare path out of one.

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <type_traits>
 
 namespace virial {
 
@@ -26,11 +27,11 @@ template <Precision Real>
 inline constexpr double max_magnitude =
     std::same_as<Real, float> ? double{(std::numeric_limits<float>::max)()} : 1e100;
 
-/// Returns `value`, hidden from the optimiser so that -ffast-math cannot reason about it.
+/// Returns `value`, hidden from the optimiser which under -ffast-math must not reason about it.
 template <std::copyable T>
 VIRIAL_INLINE T opaque(T value) {
 #if defined(__GNUC__)
-    if constexpr (std::integral<T>) {
+    if constexpr (std::integral<T> || std::is_pointer_v<T>) {
         __asm__("" : "+r"(value));
     } else {
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)

@@ -12,6 +12,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 
 namespace virial::simd::inline VIRIAL_ISA {
 
@@ -49,14 +50,6 @@ VIRIAL_INLINE Pack<Real> load(const Real* aligned) {
     return Pack<Real>::load_aligned(aligned);
 }
 
-/// Loads as many numbers as a pack of doubles has lanes.
-template <Precision Real>
-VIRIAL_INLINE Pack<double> load_as_double(const Real* numbers) {
-    std::array<double, width<double>> wide;
-    for (std::size_t lane = 0; lane < wide.size(); ++lane) wide[lane] = numbers[lane];
-    return Pack<double>::load_unaligned(wide.data());
-}
-
 template <Precision Real>
 VIRIAL_INLINE void store(Real* aligned, const Pack<Real>& pack) {
     pack.store_aligned(aligned);
@@ -67,6 +60,63 @@ VIRIAL_INLINE std::array<RealOf<T>, T::size> lanes(const T& pack) {
     std::array<RealOf<T>, T::size> values;
     pack.store_unaligned(values.data());
     return values;
+}
+
+template <Packed T>
+VIRIAL_INLINE RealOf<T> lane(const T& pack, std::size_t index) {
+    RealOf<T> value;
+    std::memcpy(&value, reinterpret_cast<const char*>(&pack) + index * sizeof value, sizeof value);
+    return value;
+}
+
+/// The pack whose lane i is `value(i)`.
+template <Packed T>
+VIRIAL_INLINE T generate(const auto& value) {
+    std::array<RealOf<T>, T::size> values;
+    for (std::size_t i = 0; i < T::size; ++i) values[i] = static_cast<RealOf<T>>(value(i));
+    return T::load_unaligned(values.data());
+}
+
+/// Loads as many numbers as a pack of doubles has lanes.
+template <Precision Real>
+VIRIAL_INLINE Pack<double> load_as_double(const Real* numbers) {
+    return generate<Pack<double>>([numbers](std::size_t i) { return numbers[i]; });
+}
+
+/// (x - origin) scale for a pack's worth of doubles, rounded only then to the pack's precision.
+template <Packed T>
+VIRIAL_INLINE T load_scaled(const double* x, double origin, double scale) {
+    const auto part = [&](std::size_t first) VIRIAL_INLINE_LAMBDA {
+        return (Pack<double>::load_unaligned(x + first) - Pack<double>(origin)) *
+               Pack<double>(scale);
+    };
+    if constexpr (std::same_as<T, Pack<double>>) return part(0);
+#if defined(__AVX512DQ__)
+    else
+        return _mm512_maskz_insertf32x8(
+            0xffff, _mm512_castps256_ps512(_mm512_maskz_cvtpd_ps(0xff, part(0))),
+            _mm512_maskz_cvtpd_ps(0xff, part(8)), 1);
+#elif defined(__AVX__) && !defined(__AVX512F__)
+    else return _mm256_set_m128(_mm256_cvtpd_ps(part(4)), _mm256_cvtpd_ps(part(0)));
+#else
+    else return generate<T>([&](std::size_t i) { return (x[i] - origin) * scale; });
+#endif
+}
+
+/// Bit i is set if lane i of the mask is. xsimd 8 has no function for it.
+template <Precision Real>
+VIRIAL_INLINE unsigned lane_bits(const typename Pack<Real>::batch_bool_type& mask) {
+#if XSIMD_VERSION_MAJOR >= 9
+    return static_cast<unsigned>(mask.mask());
+#elif defined(__AVX512F__)
+    return mask.data;
+#elif defined(__AVX__)
+    if constexpr (std::same_as<Real, float>) return static_cast<unsigned>(_mm256_movemask_ps(mask));
+    else return static_cast<unsigned>(_mm256_movemask_pd(mask));
+#else
+    const auto bits = generate<Pack<Real>>([](std::size_t i) { return 1U << i; });
+    return static_cast<unsigned>(xsimd::hadd(xsimd::select(mask, bits, Pack<Real>(Real{0}))));
+#endif
 }
 
 /// 0, 1, 2, ...

@@ -1,28 +1,13 @@
 #pragma once
 
-#include <virial/core/policy.hpp>
+#include <virial/solvers/automatic.hpp>
 #include <virial/solvers/barnes_hut.hpp>
+#include <virial/solvers/choice.hpp>
 #include <virial/solvers/direct.hpp>
-#include <virial/solvers/problem.hpp>
+#include <virial/solvers/fmm.hpp>
 
 namespace virial::inline VIRIAL_ISA {
 
-/// One of these solvers, chosen at run time by value or by name.
-template <SolverPolicy... Solvers>
-class SolverChoice : public OneOf<Solvers...> {
-public:
-    using OneOf<Solvers...>::OneOf;
-
-    template <int Dim, Precision Real, SofteningPolicy Softening>
-    Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
-                          WorkspaceOf<OneOf<Solvers...>, Dim, Real>& workspace,
-                          const Executor& executor) const {
-        return this->visit(workspace, [&](const auto& solver, auto& own_workspace) {
-            return solver.evaluate(problem, own_workspace, executor);
-        });
-    }
-};
-
-using AnySolver = SolverChoice<Direct, BarnesHut>;
+using AnySolver = SolverChoice<Automatic, Direct, BarnesHut, Fmm>;
 
 } // namespace virial::inline VIRIAL_ISA

@@ -2,21 +2,15 @@
 
 #include <virial/core/number.hpp>
 #include <virial/parallel/executor.hpp>
-#include <virial/solvers/group.hpp>
-
+#include <virial/solvers/controlled_walk.hpp>
+#include <virial/solvers/estimate.hpp>
+#include <virial/solvers/opening.hpp>
 #include <virial/solvers/problem.hpp>
-#include <virial/solvers/scale.hpp>
-#include <virial/solvers/source_tree.hpp>
-#include <virial/solvers/tree_walk.hpp>
+#include <virial/solvers/target_tree.hpp>
+#include <virial/solvers/tree_pass.hpp>
 #include <virial/tree/groups.hpp>
 
-#include <virial/tree/tree.hpp>
-
-#include <array>
-#include <atomic>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -28,85 +22,79 @@ struct BarnesHut {
     /// Smaller is more accurate, and 0 is the direct sum.
     double theta = 0.5;
     bool quadrupoles = true;
+    /// If not 0, it takes the place of theta, with the promise of `Fmm::tolerance`.
+    double tolerance = 0;
 
     static constexpr std::string_view name = "barnes-hut";
 
     template <int Dim, Precision Real>
     struct Workspace {
-        detail::SourceTree<Dim> sources;
-        detail::tree::Tree<Dim> probes;
+        detail::Trees<Dim> trees;
         std::vector<detail::tree::Range> groups;
+        detail::TargetTree<Dim> targets;
     };
 
-    void validate() const { require_valid(theta, Sign::non_negative, "theta"); }
+    void validate() const {
+        require_valid(theta, Sign::non_negative, "theta");
+        if (is_within(tolerance, 0)) return;
+        detail::Accuracy::require(tolerance);
+        if (!quadrupoles) fail("a tolerance needs quadrupoles");
+    }
 
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
                           Workspace<Dim, Real>& workspace, const Executor& executor) const {
-        const auto sources = detail::Survey<Dim>::of(problem.sources, executor);
-        const auto probes = detail::Survey<Dim>::of(problem.probes, executor);
-        const std::size_t count = problem.sources.count;
-        workspace.sources.build(problem.sources, sources.box, leaf_size, executor);
-
-        const auto scale = detail::Scale::for_float(sources, probes, problem.softening);
-        const bool try_float =
-            theta >= min_theta_in_float && count > detail::group_size && scale.fits(sources.mass);
-        const detail::TreeWalk<Dim, Softening> walk{
-            workspace.sources,
-            problem.softening,
-            theta,
-            quadrupoles,
-            problem.wants_potential(),
-            try_float ? std::optional{scale} : std::nullopt};
-        Interactions done;
-        if (problem.sources.wants_field())
-            done += walk_groups(walk, problem, problem.sources, workspace.sources.tree,
-                                workspace.groups, executor);
-        if (problem.probes.count > 0) {
-            detail::build_tree(workspace.probes, problem.probes, probes.box, leaf_size, executor);
-            done += walk_groups(walk, problem, problem.probes, workspace.probes, workspace.groups,
-                                executor);
-        }
-        return done;
+        using detail::tree::Split;
+        const bool by_angle = tolerance == 0;
+        // Below this angle, the rounding of float would rival the error of the quadrupoles.
+        const auto float_use = !by_angle      ? detail::Accuracy{tolerance}.float_use
+                               : theta >= 0.2 ? detail::FloatUse::all
+                                              : detail::FloatUse::none;
+        const detail::tree::Shape shape{20, by_angle ? Split::octants : Split::halves};
+        return workspace.trees.pass(
+            problem, shape, float_use, executor,
+            [&] {
+                if (!by_angle) workspace.trees.sources.measure_extents(3, executor);
+            },
+            [&](const detail::TreeWalk<Dim, Softening>& walk,
+                const detail::TargetSet<Dim>& targets) {
+                return by_angle ? walk_by_angle(walk, targets, workspace.groups, executor)
+                                : walk_by_error(walk, targets, workspace.targets, executor);
+            });
     }
 
 private:
-    /// Below this, the rounding of float would rival the error of the quadrupoles.
-    static constexpr double min_theta_in_float = 0.2;
-
-    static constexpr std::size_t leaf_size = 20;
-
-    template <int Dim, Precision Real, SofteningPolicy Softening>
-    static Interactions walk_groups(const detail::TreeWalk<Dim, Softening>& walk,
-                                    const Problem<Dim, Real, Softening>& problem,
-                                    const Points<Dim, Real>& targets, const detail::tree::Tree<Dim>& tree,
-                                    std::vector<detail::tree::Range>& groups, const Executor& executor) {
-        const bool are_sources = &targets == &problem.sources;
-        const auto walk_group = [&](detail::tree::Range places) {
-            std::array<Point<Dim, double>, detail::group_size> points;
-            std::array<FieldSum<Dim, double>, detail::group_size> sums;
-            for (std::size_t i = 0; i < places.size(); ++i)
-                points[i] = are_sources ? walk.sources.source(places.begin + i)
-                                        : targets[tree.point_at(places.begin + i)];
-            const Interactions done = walk(detail::Group<Dim>{{points.data(), places.size()}},
-                                           are_sources ? places : detail::tree::Range{}, sums);
-            for (std::size_t i = 0; i < places.size(); ++i)
-                problem.store(targets, tree.point_at(places.begin + i), sums[i]);
+    template <int Dim, SofteningPolicy Softening>
+    Interactions
+    walk_by_angle(detail::TreeWalk<Dim, Softening> walk, const detail::TargetSet<Dim>& targets,
+                  std::vector<detail::tree::Range>& groups, const Executor& executor) const {
+        walk.quadrupoles = quadrupoles;
+        detail::tree::find_groups(targets.tree.nodes(), detail::group_size, groups);
+        return detail::count_each(executor, groups.size(), [&](std::size_t i) {
+            detail::GroupPoints<Dim> points;
+            detail::GroupSums<Dim> sums;
+            targets.announce(groups[i]);
+            const Interactions done = walk(targets.load(groups[i], points), detail::tree::root,
+                                           detail::ByAngle{theta}, sums);
+            targets.store(groups[i], sums);
             return done;
-        };
+        });
+    }
 
-        detail::tree::find_groups(tree.nodes(), detail::group_size, groups);
-        std::atomic<std::uint64_t> bodies{0};
-        std::atomic<std::uint64_t> cells{0};
-        executor.for_blocks(groups.size(), 1 + groups.size() / 1024,
-                            [&](std::size_t begin, std::size_t end) {
-                                Interactions done;
-                                for (std::size_t i = begin; i < end; ++i)
-                                    done += walk_group(groups[i]);
-                                bodies += done.bodies;
-                                cells += done.cells;
-                            });
-        return {bodies, cells};
+    template <int Dim, SofteningPolicy Softening>
+    Interactions walk_by_error(const detail::TreeWalk<Dim, Softening>& walk,
+                               const detail::TargetSet<Dim>& targets, detail::TargetTree<Dim>& tree,
+                               const Executor& executor) const {
+        tree.build(targets, detail::group_size, 8, executor);
+        detail::estimate_accelerations(tree, walk.sources, walk.softening, executor);
+        const detail::ControlledWalk<Dim, Softening> controlled{walk, targets,
+                                                                detail::Accuracy{tolerance}};
+        return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {
+            const detail::TargetCell<Dim>& cell = tree.cells()[i];
+            return cell.parts > 0 ? Interactions{}
+                                  : controlled(cell, detail::tree::root,
+                                               [](const auto&... /*no far field*/) {});
+        });
     }
 };
 

@@ -5,6 +5,7 @@
 #include <virial/physics/pair.hpp>
 #include <virial/simd/pack.hpp>
 #include <virial/solvers/scale.hpp>
+#include <virial/tree/tree.hpp>
 
 #include <algorithm>
 #include <array>
@@ -21,10 +22,12 @@ inline constexpr std::size_t group_size = 128;
 template <int Dim>
 struct Group {
     std::span<const Point<Dim, double>> targets;
+    tree::Range own; ///< Their places among the sources; empty for probes.
     Box<Dim> box{};
     Interval sizes{};
 
-    explicit Group(std::span<const Point<Dim, double>> points) : targets(points) {
+    Group(std::span<const Point<Dim, double>> points, tree::Range places)
+        : targets(points), own(places) {
         for (const Point<Dim, double>& target : targets) {
             box.include(target.position);
             sizes.include(target.size);
@@ -42,10 +45,13 @@ public:
     static constexpr std::size_t width = simd::width<Work>;
     static constexpr bool in_float = std::same_as<Work, float>;
 
-    VIRIAL_NOINLINE GroupLanes(const Group<Dim>& group, const Scale& scale)
-        : scale_(scale), count_(group.targets.size()), side_(group.box.longest_side()) {
-        if constexpr (in_float)
-            for (int k = 0; k < Dim; ++k) origin_[k] = group.box.axes[k].middle();
+    explicit GroupLanes(const Scale& scale) : scale_(scale) {}
+
+    VIRIAL_NOINLINE void start(const Group<Dim>& group) {
+        count_ = group.targets.size();
+        side_ = group.box.longest_side();
+        nearest_ = simd::constant<Pack>(0x1p60);
+        if constexpr (in_float) origin_ = group.box.middle();
         for (std::size_t i = 0; i < round_up(count_, width); ++i) {
             // Spare lanes repeat the last target.
             const Point<Dim, Work> point = local(group.targets[(std::min)(i, count_ - 1)]);
@@ -56,6 +62,9 @@ public:
     }
 
     [[nodiscard]] std::size_t count() const { return count_; }
+
+    [[nodiscard]] const PerAxis<Dim, double>& origin() const { return origin_; }
+    [[nodiscard]] const Scale& scale() const { return scale_; }
 
     /// A point in the group's own coordinates.
     [[nodiscard]] VIRIAL_INLINE Point<Dim, Work> local(Point<Dim, double> point) const {
@@ -88,24 +97,25 @@ public:
     }
 
     /// Writes each target's sum in the caller's units. In float it may instead return false: some
-    /// source was too close for float to place, or a sum overflowed.
-    [[nodiscard]] VIRIAL_NOINLINE bool read(std::span<FieldSum<Dim, double>> results) const {
-        if (in_float && !is_resolved()) return false;
+    /// source was too close for float to give its force to `resolution`, or a sum overflowed.
+    [[nodiscard]] VIRIAL_NOINLINE bool read(std::span<FieldSum<Dim, double>> results,
+                                            double resolution) const {
+        if (in_float && !is_resolved(resolution)) return false;
         for (std::size_t i = 0; i < count_; ++i) {
             const Sum& packs = sums_[i / width];
-            FieldSum<Dim, Work> sum{{}, simd::lanes(packs.depth)[i % width]};
+            FieldSum<Dim, Work> sum{{}, simd::lane(packs.depth, i % width)};
             for (int k = 0; k < Dim; ++k)
-                sum.acceleration[k] = simd::lanes(packs.acceleration[k])[i % width];
+                sum.acceleration[k] = simd::lane(packs.acceleration[k], i % width);
             results[i] = scale_.restore(sum);
         }
         return true;
     }
 
 private:
-    /// Coordinates are good to 2^-26 of the group's side. At 2^-11 of it, the force of the nearest
-    /// source is therefore good to 1e-4. Below 2^-26, the fourth power of a distance underflows.
-    [[nodiscard]] bool is_resolved() const {
-        const double least = (std::max)(0x1p-11 * side_ * scale_.length, 0x1p-26);
+    /// Coordinates are good to 2^-26 of the group's side. A force is three times less accurate than
+    /// its distance. Below 2^-26, the fourth power of a distance underflows.
+    [[nodiscard]] bool is_resolved(double resolution) const {
+        const double least = (std::max)(3 * 0x1p-26 / resolution * side_ * scale_.length, 0x1p-26);
         Pack total(Work{0});
         for (std::size_t p = 0; p * width < count_; ++p) {
             for (int k = 0; k < Dim; ++k) total += sums_[p].acceleration[k];
@@ -118,11 +128,11 @@ private:
     alignas(Pack) PerAxis<Dim, std::array<Work, group_size>> position_;
     alignas(Pack) std::array<Work, group_size> size_;
     std::array<Sum, group_size / width> sums_;
-    Pack nearest_ = simd::constant<Pack>(0x1p60);
+    Pack nearest_;
     Scale scale_;
     PerAxis<Dim, double> origin_{};
-    std::size_t count_;
-    double side_;
+    std::size_t count_ = 0;
+    double side_ = 0;
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -1,5 +1,8 @@
 #pragma once
 
+// Whether a cell's quadrupole may stand in for its bodies at every target of a group.
+
+#include <virial/core/box.hpp>
 #include <virial/core/config.hpp>
 #include <virial/core/number.hpp>
 #include <virial/physics/softening.hpp>
@@ -12,47 +15,74 @@
 
 namespace virial::detail::inline VIRIAL_ISA {
 
-/// Decides whether a cell may stand in for its bodies at every target of a group.
+/// A cell is softened by its bodies' mean size. This bounds the share by which that changes the
+/// softened distance squared, for targets at d^2 or more.
 template <int Dim, SofteningPolicy Softening>
-struct OpeningTest {
-    const SourceTree<Dim>& sources;
-    const Group<Dim>& group;
-    tree::Range own; ///< The group's places among the sources; empty for probes.
-    const Softening& softening;
+double softening_mismatch(const SourceTree<Dim>& sources, std::uint32_t i,
+                          const Interval& target_sizes, double d2, const Softening& softening) {
+    const Interval& sizes = sources.cell_sizes[i].range;
+    if constexpr (requires { Softening::reach; }) {
+        const double longest = softening.pair_length(target_sizes.high, sizes.high);
+        if (square(sources.cells[i].radius + Softening::reach * longest) <= d2) return 0;
+    }
+    const auto mismatch_for = [&](double size) {
+        const double shortest = square(softening.pair_length(size, sizes.low));
+        const double spread = square(softening.pair_length(size, sizes.high)) - shortest;
+        return spread == 0 ? 0 : spread / (d2 + shortest);
+    };
+    return (std::max)(mismatch_for(target_sizes.low), mismatch_for(target_sizes.high));
+}
+
+/// The test of Barnes and Hut: side / distance < theta.
+struct ByAngle {
     double theta;
 
-    VIRIAL_INLINE bool operator()(std::uint32_t i) const {
-        const tree::Node& node = sources.tree.nodes()[i];
+    template <int Dim, SofteningPolicy Softening>
+    VIRIAL_INLINE bool accepts(const SourceTree<Dim>& sources, std::uint32_t i,
+                               const Group<Dim>& group, const Softening& softening) const {
         const auto& cell = sources.cells[i];
         const double d2 = group.box.distance2(cell.multipole.centre);
-        const double size = (std::max)(node.side, cell.radius);
-        // One or two bodies cost less than a quadrupole.
-        const bool far = (square(size) <= square(theta) * d2) & (square(cell.radius) <= d2) &
-                         (node.points.size() > 2) & !node.points.overlaps(own);
+        const double size = (std::max)(sources.tree.nodes()[i].side, cell.radius);
+        const bool far = (square(size) <= square(theta) * d2) & (square(cell.radius) <= d2);
         if constexpr (PairLaw<Softening>::reads_size)
-            if (!sources.sizes.empty()) return far && is_evenly_softened(i, d2);
+            if (!sources.sizes
+                     .empty()) // The mismatch may cost as much as the neglected multipoles.
+                return far && softening_mismatch(sources, i, group.sizes, d2, softening) <=
+                                  0.1 * theta * theta * theta;
         return far;
     }
 
-private:
-    /// A cell is softened by its bodies' mean size. That must differ from the truth by no more than
-    /// the neglected multipoles do, or not matter at this distance.
-    [[nodiscard]] bool is_evenly_softened(std::uint32_t i, double d2) const {
-        const Interval& sizes = sources.cell_sizes[i].range;
-        const auto length2 = [&](double a, double b) {
-            return square(softening.pair_length(a, b));
-        };
-        if constexpr (requires { Softening::reach; }) {
-            const double longest = softening.pair_length(group.sizes.high, sizes.high);
-            if (square(sources.cells[i].radius + Softening::reach * longest) <= d2) return true;
-        }
-        const auto is_even_for = [&](double size) {
-            const double shortest = length2(size, sizes.low);
-            return length2(size, sizes.high) - shortest <=
-                   0.1 * theta * theta * theta * (d2 + shortest);
-        };
-        return is_even_for(group.sizes.low) && is_even_for(group.sizes.high);
+    /// The relative accuracy that float must keep for the nearest source.
+    [[nodiscard]] static double resolution() { return 1e-4; }
+};
+
+/// The first neglected term, mass / d^2 (extent / d)^3, must be within the allowed error.
+struct ByError {
+    /// The series converges only outside the cell.
+    static constexpr double widest_angle = 0.9;
+
+    double allowed; ///< An acceleration, without G.
+    double tolerance;
+
+    template <int Dim, SofteningPolicy Softening>
+    VIRIAL_INLINE bool accepts(const SourceTree<Dim>& sources, std::uint32_t i,
+                               const Group<Dim>& group, const Softening& softening) const {
+        const auto& cell = sources.cells[i];
+        const double d2 = group.box.distance2(cell.multipole.centre);
+        const double per_d2 =
+            1 / (d2 + square(softening.pair_length(group.sizes.low, 0.0)) + 1e-300);
+        const double pull = cell.multipole.mass * per_d2;
+        const double angle2 = square(sources.extent(i)) * per_d2;
+        const bool far = (square(cell.radius) <= square(widest_angle) * d2) &
+                         (square(pull * angle2 * (1 / allowed)) * angle2 <= 1);
+        if constexpr (PairLaw<Softening>::reads_size)
+            if (!sources.sizes.empty())
+                return far &&
+                       pull * softening_mismatch(sources, i, group.sizes, d2, softening) <= allowed;
+        return far;
     }
+
+    [[nodiscard]] double resolution() const { return (std::min)(tolerance / 2, 1e-3); }
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA

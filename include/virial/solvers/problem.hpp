@@ -50,6 +50,18 @@ struct Points {
         return count > 0 && !(acceleration.empty() && potential.empty());
     }
 
+    /// For a solver that visits the points out of order.
+    VIRIAL_INLINE void prefetch_input(std::size_t i) const {
+        VIRIAL_UNROLL
+        for (int k = 0; k < Dim; ++k) VIRIAL_PREFETCH(&position(index(i), k));
+        if (!mass.empty()) VIRIAL_PREFETCH(&mass[index(i)]);
+    }
+    VIRIAL_INLINE void prefetch_output(std::size_t i) const {
+        for (int k = 0; k < Dim && !acceleration.empty(); ++k)
+            VIRIAL_PREFETCH(&acceleration(index(i), k));
+        if (!potential.empty()) VIRIAL_PREFETCH(&potential[index(i)]);
+    }
+
     VIRIAL_INLINE Point<Dim, double> operator[](std::size_t i) const {
         const std::size_t at = index(i);
         Point<Dim, double> point{{}, mass.empty() ? 0 : mass[at], size.empty() ? 0 : size[at]};

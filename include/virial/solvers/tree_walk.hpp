@@ -1,73 +1,109 @@
 #pragma once
 
 #include <virial/physics/pair.hpp>
+#include <virial/solvers/group.hpp>
 #include <virial/solvers/group_sum.hpp>
-#include <virial/solvers/opening.hpp>
 #include <virial/solvers/problem.hpp>
 #include <virial/solvers/scale.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/tree/traverse.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+
 #include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
-/// The field of a tree at one group of targets. It is the same code for callers in either
-/// precision.
+/// Which terms may be summed in float.
+enum class FloatUse { none, distant_leaves, all };
+
+/// The field of part of a tree at one group of targets, from bodies and from quadrupoles.
 template <int Dim, SofteningPolicy Softening>
 struct TreeWalk {
     using Sums = std::span<FieldSum<Dim, double>>;
 
     const SourceTree<Dim>& sources;
     const Softening& softening;
-    double theta;
-    bool quadrupoles;
     bool with_potential;
-    std::optional<Scale> float_scale; ///< If float is worth trying.
+    FloatUse float_use;
+    Scale float_scale;
+    bool quadrupoles = true;
 
-    /// `own` gives the group's places among the sources, and is empty for probes.
-    Interactions operator()(const Group<Dim>& group, tree::Range own, Sums sums) const {
-
-        if (float_scale) {
-            GroupSum<Dim, float, Softening> quick{group, softening, *float_scale, with_potential};
-            const Interactions done = add_sources(quick, group, own);
-            if (quick.finish(sums)) return done;
+    /// Sums the sources under the `start` nodes, among which is the group itself, unless it is of
+    /// probes.
+    VIRIAL_NOINLINE Interactions operator()(const Group<Dim>& group, tree::NodeList start,
+                                            const auto& opening, Sums sums) const {
+        GroupSum<Dim, float, Softening> quick{softening, float_scale, with_potential};
+        GroupSum<Dim, double, Softening> exact{softening, {}, with_potential};
+        const auto never = [](std::uint32_t /*leaf*/) { return false; };
+        if (float_use == FloatUse::all) {
+            quick.start(group);
+            const Interactions done = add_sources(quick, group, start, opening, never);
+            if (quick.finish(sums, opening.resolution())) return done;
         }
-        GroupSum<Dim, double, Softening> exact{group, softening, {}, with_potential};
-        const Interactions done = add_sources(exact, group, own);
-        exact.finish(sums);
-        return done;
+        for (bool mixed = float_use == FloatUse::distant_leaves;; mixed = false) {
+            exact.start(group);
+            if (mixed) quick.start(group);
+            const double gap = group.box.longest_side() / 8;
+            const Interactions done =
+                add_sources(exact, group, start, opening, [&](std::uint32_t leaf) {
+                    const auto& cell = sources.cells[leaf];
+                    if (!mixed ||
+                        square(cell.radius + gap) >= group.box.distance2(cell.multipole.centre))
+                        return false;
+                    quick.add_sources(sources.tree.nodes()[leaf].points, sources);
+                    return true;
+                });
+            exact.finish(sums, 1);
+            if (!mixed) return done;
+            std::array<FieldSum<Dim, double>, group_size> distant;
+            if (!quick.finish(distant, 1)) continue;
+            for (std::size_t i = 0; i < group.targets.size(); ++i) sums[i] += distant[i];
+            return done;
+        }
     }
 
 private:
-    Interactions add_sources(auto& sum, const Group<Dim>& group, tree::Range own) const {
+    /// `divert(leaf)` may take a leaf away from `sum`.
+    Interactions add_sources(auto& sum, const Group<Dim>& group, tree::NodeList start,
+                             const auto opening, const auto& divert) const {
+        const tree::Range own = group.own;
         Interactions each;
         if (own.size() > 0) {
-            sum.add_own(group);
+            sum.add_own(own, sources);
             each.bodies = own.size() - 1;
         }
         const auto nodes = sources.tree.nodes();
+        const auto accept = [&](std::uint32_t i) VIRIAL_INLINE_LAMBDA {
+            // One or two bodies cost less than a quadrupole.
+            const bool eligible = (nodes[i].points.size() > 2) & !nodes[i].points.overlaps(own);
+            const bool far = opening.accepts(sources, i, group, softening);
+            return static_cast<bool>(eligible & far);
+        };
         const auto take_cells = [&](tree::NodeList cells) {
             each.cells += cells.size();
             if (quadrupoles) sum.add_cells(cells, sources);
             else
-                sum.add_points(0, cells.size(),
-                               [&](std::size_t i) { return sources.monopole(cells[i]); });
+                for (const std::uint32_t cell : cells) sum.add_point(sources.monopole(cell));
         };
         const auto take_leaves = [&](tree::NodeList leaves) {
             for (const std::uint32_t leaf : leaves) {
                 const tree::Range places = nodes[leaf].points;
-                if (places.overlaps(own)) continue;
-                each.bodies += places.size();
-                sum.add_points(places.begin, places.end,
-                               [&](std::size_t i) { return sources.source(i); });
+                if (!own.overlaps(places)) [[likely]] {
+                    each.bodies += places.size();
+                    if (!divert(leaf)) sum.add_sources(places, sources);
+                    continue;
+                }
+                for (std::uint32_t place = places.begin; place < places.end; ++place) {
+                    if (own.overlaps({place, place + 1})) continue;
+                    ++each.bodies;
+                    sum.add_point(sources.source(place));
+                }
             }
         };
-        tree::traverse(nodes, OpeningTest<Dim, Softening>{sources, group, own, softening, theta},
-                       take_cells, take_leaves);
+        tree::traverse(nodes, start, accept, take_cells, take_leaves);
         return {each.bodies * group.targets.size(), each.cells * group.targets.size()};
     }
 };

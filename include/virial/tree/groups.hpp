@@ -26,7 +26,6 @@ void split_siblings(std::span<const Node> nodes, std::span<const Node> siblings,
     split_siblings(nodes, siblings.subspan(lower), axis_bit / 2, group_size, emit);
 }
 
-
 /// Divides the points into compact runs of whole leaves, each of at most `group_size`, which must
 /// not be below the size of a leaf.
 inline void find_groups(std::span<const Node> nodes, std::size_t group_size,
@@ -35,8 +34,7 @@ inline void find_groups(std::span<const Node> nodes, std::size_t group_size,
     split_siblings(nodes, nodes.first(1), 0, group_size, [&](Range /*group*/) { ++count; });
     resize_pool(groups, count);
     auto next = groups.begin();
-    split_siblings(nodes, nodes.first(1), 0, group_size,
-                           [&](Range group) { *next++ = group; });
+    split_siblings(nodes, nodes.first(1), 0, group_size, [&](Range group) { *next++ = group; });
 }
 
 } // namespace virial::detail::tree

@@ -27,11 +27,11 @@ constexpr std::uint32_t index_of(Entry entry) {
     return static_cast<std::uint32_t>(entry & ((Entry{1} << index_bits) - 1));
 }
 
-/// Which child of its cell at `level` holds the point.
+/// The `count` bits of a key that follow its first `shared`. Each bit halves a cell along one axis.
 template <int Dim>
-constexpr unsigned octant_of(Entry entry, int level) {
-    return static_cast<unsigned>(key_of(entry) >> (Dim * (key_levels<Dim> - 1 - level))) %
-           (1U << Dim);
+constexpr unsigned octant_of(Entry entry, int shared, int count) {
+    return static_cast<unsigned>(key_of(entry) >> (Dim * key_levels<Dim> - shared - count)) &
+           ((1U << count) - 1);
 }
 
 /// Moves bit i of a 16-bit number to bit Dim i.

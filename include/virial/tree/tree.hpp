@@ -31,21 +31,30 @@ struct Range {
     }
 };
 
-/// A cubic cell. A cell with children has at least two, and is the smallest around its points.
+/// A cell. One with children has at least two, and is the smallest around its points.
 struct Node {
     Range points;
     std::uint32_t first_child = 0;
     std::uint8_t children = 0;
     std::uint8_t octant = 0; ///< Its place in its parent.
-    std::uint8_t level = 0;  ///< The levels of its points' keys that it shares.
-    double side = 0;
+    std::uint8_t shared = 0; ///< The leading bits that its points' keys have in common.
+    double side = 0;         ///< The longest.
 
     [[nodiscard]] bool is_leaf() const { return children == 0; }
 };
 
-/// From this depth on, cells are split by index, which ends the tree within 32 more levels.
-inline constexpr std::size_t max_spatial_depth = 224;
-inline constexpr std::size_t max_depth = max_spatial_depth + 32;
+/// Whether a cube is split into its quadrants or octants at once, or one axis at a time. Halves
+/// fill the leaves more evenly.
+enum class Split { octants, halves };
+
+struct Shape {
+    std::size_t leaf_size;
+    Split split;
+};
+
+/// After this many halvings, cells are split by index, which ends the tree within 32 more levels.
+inline constexpr std::size_t max_halvings = 672;
+inline constexpr std::size_t max_depth = max_halvings + 32;
 
 /// Gives the position of the point with an index.
 template <class F, int Dim>
@@ -58,7 +67,8 @@ class Tree {
 public:
     /// Builds the tree of `count` > 0 points, all within `box`.
     void build(std::size_t count, const Locator<Dim> auto& position, const Box<Dim>& box,
-               std::size_t leaf_size, const Executor& executor) {
+               Shape shape, const Executor& executor) {
+        axes_ = shape.split == Split::octants ? Dim : 1;
         entries_.resize(count);
         const std::size_t capacity = nodes_.capacity();
         nodes_.assign(1, {.points = {0, static_cast<std::uint32_t>(count)}});
@@ -70,7 +80,7 @@ public:
         for (std::size_t begin = 0; begin < nodes_.size(); ++depth_) {
             level_begin_[depth_] = begin;
             const std::size_t end = nodes_.size();
-            split_level(begin, end, position, leaf_size, executor);
+            split_level(begin, end, position, shape.leaf_size, executor);
             begin = end;
         }
         level_begin_[depth_] = nodes_.size();
@@ -90,8 +100,6 @@ public:
     }
 
 private:
-    static constexpr unsigned fan = 1U << Dim;
-
     static void for_nodes(std::size_t first, std::size_t last, const Executor& executor,
                           const auto& visit) {
         executor.for_blocks(last - first, 256, [&](std::size_t begin, std::size_t end) {
@@ -127,7 +135,7 @@ private:
     }
 
     [[nodiscard]] std::uint64_t key_difference(const Node& node) const {
-        if (depth_ >= max_spatial_depth) return 0;
+        if (depth_ * static_cast<std::size_t>(axes_) >= max_halvings) return 0;
         return key_of(entries_[node.points.begin] ^ entries_[node.points.end - 1]);
     }
 
@@ -147,10 +155,16 @@ private:
             sort(node, box, position, index_at, executor);
         }
         if (const std::uint64_t difference = key_difference(node)) {
-            const int level = key_levels<Dim> - 1 - (63 - std::countl_zero(difference)) / Dim;
-            node.side /= static_cast<double>(1U << (level - node.level));
-            node.level = static_cast<std::uint8_t>(level);
+            const int shared =
+                (Dim * key_levels<Dim> - 64 + std::countl_zero(difference)) / axes_ * axes_;
+            node = narrowed(node, shared);
         }
+    }
+
+    static Node narrowed(Node node, int shared) {
+        node.side /= static_cast<double>(1U << (shared / Dim - node.shared / Dim));
+        node.shared = static_cast<std::uint8_t>(shared);
+        return node;
     }
 
     /// Makes the node the cube around `box`, and orders its points by their keys in that cube.
@@ -167,28 +181,27 @@ private:
             });
         sorter_.sort({entries_.data() + first, node.points.size()}, executor);
         node.side = grid.side();
-        node.level = 0;
+        node.shared = 0;
     }
 
     /// Coincident points are split into equal runs, so that no leaf is ever large.
     void for_children(const Node& node, const auto& visit) const {
         const bool coincident = key_difference(node) == 0;
         const Entry* const entries = entries_.data();
-        Node child{.points = {0, node.points.begin},
-                   .level = static_cast<std::uint8_t>(coincident ? node.level : node.level + 1),
-                   .side = coincident ? node.side : node.side / 2};
+        Node child{.points = {0, node.points.begin}, .shared = node.shared, .side = node.side};
+        if (!coincident) child = narrowed(child, node.shared + axes_);
+        const auto octant = [&](Entry entry) { return octant_of<Dim>(entry, node.shared, axes_); };
         for (unsigned part = 0; child.points.end < node.points.end; ++part) {
             const std::uint32_t begin = child.points.begin = child.points.end;
             if (coincident) {
                 child.octant = static_cast<std::uint8_t>(part);
                 child.points.end =
-                    (std::min)(node.points.end, begin + node.points.size() / fan + 1);
+                    (std::min)(node.points.end, begin + ((node.points.size() - 1) >> axes_) + 1);
             } else {
-                child.octant =
-                    static_cast<std::uint8_t>(octant_of<Dim>(entries[begin], node.level));
+                child.octant = static_cast<std::uint8_t>(octant(entries[begin]));
                 const Entry* const end = std::partition_point(
                     entries + begin, entries + node.points.end,
-                    [&](Entry entry) { return octant_of<Dim>(entry, node.level) == child.octant; });
+                    [&](Entry entry) { return octant(entry) == child.octant; });
                 child.points.end = static_cast<std::uint32_t>(end - entries);
             }
             visit(child);
@@ -199,6 +212,7 @@ private:
     std::vector<Node> nodes_;
     std::array<std::size_t, max_depth + 1> level_begin_{};
     std::size_t depth_ = 0;
+    int axes_ = Dim; ///< Of one split.
     Sorter sorter_;
 };
 

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <virial/solvers/accuracy.hpp>
+#include <virial/solvers/barnes_hut.hpp>
+#include <virial/solvers/choice.hpp>
+#include <virial/solvers/direct.hpp>
+#include <virial/solvers/fmm.hpp>
+#include <virial/solvers/problem.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+
+namespace virial::inline VIRIAL_ISA {
+
+/// The fastest solver that meets a tolerance. It chooses by counts and never by timing, so that
+/// runs stay reproducible.
+struct Automatic {
+    double tolerance = 1e-3; ///< As `Fmm::tolerance`.
+
+    static constexpr std::string_view name = "auto";
+
+    using Choice = SolverChoice<Direct, BarnesHut, Fmm>;
+    template <int Dim, Precision Real>
+    using Workspace = WorkspaceOf<Choice, Dim, Real>;
+
+    void validate() const { detail::Accuracy::require(tolerance); }
+
+    /// The solver for this many bodies with mass, of which `mutual` says whether they are targets
+    /// too, and this many other targets. Costs are in about a nanosecond of one AVX2 core.
+    template <int Dim, Precision Real>
+    [[nodiscard]] Choice choose(std::size_t sources, std::size_t probes = 0,
+                                bool mutual = true) const {
+        constexpr bool in_float = std::same_as<Real, float>;
+        // A direct sum in float is good to about 1e-6. The trees can work in double.
+        const bool direct_suffices = !in_float || tolerance >= 1e-5;
+        if (direct_suffices && sources <= always_direct) return Direct{};
+
+        const auto count = static_cast<double>(sources);
+        const double own = mutual ? count : 0;
+        const double targets = own + static_cast<double>(probes);
+        const double direct = (in_float ? 0.48 : 1.2) * count * (targets - own / 2);
+        // A tree's cost for a target grows with the sources until it levels off.
+        const double tightness = (std::max)(0.1, 1e-3 / tolerance);
+        const double level =
+            Dim == 3 ? 1450 * std::pow(tightness, 0.36) : 520 * std::pow(tightness, 0.28);
+        const double per_pair = tolerance >= 5e-5 ? 0.42 : tolerance >= 1e-6 ? 0.52 : 1.2;
+        const double tree = 100 * count + targets * (80 + (std::min)(level, per_pair * count));
+
+        if (direct_suffices && direct <= tree) return Direct{};
+        // Expansions about the targets pay only where those lie close together.
+        if (count < 2 * level || targets < count / 4) return BarnesHut{.tolerance = tolerance};
+        return Fmm{tolerance};
+    }
+
+    template <int Dim, Precision Real, SofteningPolicy Softening>
+    Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
+                          Workspace<Dim, Real>& workspace, const Executor& executor) const {
+        return choose<Dim, Real>(problem.sources.count, problem.probes.count,
+                                 problem.sources.wants_field())
+            .evaluate(problem, workspace, executor);
+    }
+
+private:
+    static constexpr std::size_t always_direct = 100;
+};
+
+} // namespace virial::inline VIRIAL_ISA

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <virial/core/policy.hpp>
+
+#include <virial/solvers/problem.hpp>
+
+namespace virial::inline VIRIAL_ISA {
+
+/// One of these solvers, chosen at run time by value or by name.
+template <SolverPolicy... Solvers>
+class SolverChoice : public OneOf<Solvers...> {
+public:
+    using OneOf<Solvers...>::OneOf;
+
+    template <int Dim, Precision Real, SofteningPolicy Softening>
+    Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
+                          WorkspaceOf<OneOf<Solvers...>, Dim, Real>& workspace,
+                          const Executor& executor) const {
+        return this->visit(workspace, [&](const auto& solver, auto& own_workspace) {
+            return solver.evaluate(problem, own_workspace, executor);
+        });
+    }
+};
+
+} // namespace virial::inline VIRIAL_ISA

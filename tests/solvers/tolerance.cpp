@@ -1,0 +1,106 @@
+// The promise: 99% of the relative errors are below the tolerance, and 99.99% below ten times it.
+#include "support/checks.hpp"
+#include "support/clouds.hpp"
+#include "support/trial.hpp"
+#include "support/workloads.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+using namespace virial;
+using namespace test;
+
+namespace {
+
+void check_promise(const Trial& trial, int dim, std::initializer_list<double> tolerances) {
+    const Outcome exact = evaluate({.name = "direct", .solver = Direct{}, .dim = dim}, trial);
+    for (const double tolerance : tolerances)
+        for (const AnySolver& solver :
+             {AnySolver{Fmm{tolerance}}, AnySolver{BarnesHut{.tolerance = tolerance}}}) {
+            if (tolerance < 1e-4 && solver.name() != "fmm")
+                continue; // Nearly a direct sum, at this size.
+            INFO(std::string{solver.name()} << " in " << dim << "D at " << tolerance);
+            const Outcome outcome = evaluate({.name = "tree", .solver = solver, .dim = dim}, trial);
+            std::vector<double> errors(exact.acceleration.size());
+            for (std::size_t i = 0; i < errors.size(); ++i)
+                errors[i] = (outcome.acceleration[i] - exact.acceleration[i]).norm() /
+                            exact.acceleration[i].norm();
+            std::ranges::sort(errors);
+            CHECK(errors[errors.size() * 99 / 100] < tolerance);
+            CHECK(errors[errors.size() * 9999 / 10'000] < 10 * tolerance);
+        }
+}
+
+void check_workload(const char* name) {
+    INFO(std::string{name});
+    const Trial trial{.bodies = workload(name, 12'000), .with_potential = false};
+    check_promise(trial, 3, {1e-1, 1e-3, 1e-4, 1e-6});
+    check_promise(trial, 2, {1e-2, 2e-5, 1e-7});
+}
+
+} // namespace
+
+TEST_SUITE_BEGIN("tolerance");
+
+TEST_CASE("the promise holds on the usual workloads") {
+    for (const char* name : smooth_workloads) check_workload(name);
+}
+
+TEST_CASE("the promise holds on rough workloads") {
+    for (const char* name : rough_workloads) check_workload(name);
+}
+
+TEST_CASE("the promise holds under every softening, global or by body") {
+    for (const AnySoftening& softening : all_softenings(0.03))
+        for (const int dim : {2, 3}) {
+            check_promise({workload("clumps", 6000), softening}, dim, {1e-2, 1e-5});
+            check_promise({cloud(6000, give_sizes), softening}, dim, {1e-2, 1e-5});
+        }
+}
+
+TEST_CASE("the promise holds inside a shell, where the forces cancel") {
+    const auto ball = [](double inner, double outer, std::size_t count) {
+        return cloud(
+            count,
+            [=](Body<3>& body, std::size_t, Random& random) {
+                body.position =
+                    (inner + (outer - inner) * random.uniform()) * random.direction<3>();
+            },
+            count);
+    };
+    check_promise({.bodies = ball(1, 1.01, 20'000), .targets = ball(0, 0.8, 3000)}, 3,
+                  {1e-1, 1e-3, 1e-6});
+}
+
+TEST_CASE("the FMM's work for a body does not grow with their number") {
+    const auto per_body = [](std::size_t count) {
+        return evaluate({.name = "fmm", .solver = Fmm{}}, {workload("plummer", count)})
+                   .interactions.total() /
+               count;
+    };
+    CHECK(per_body(200'000) <= per_body(20'000));
+}
+
+TEST_CASE("Automatic chooses by the counts alone") {
+    const Automatic automatic;
+    CHECK(automatic.choose<3, double>(300).name() == "direct");
+    CHECK(automatic.choose<3, double>(2000).name() == "barnes-hut");
+    CHECK(automatic.choose<3, double>(100'000).name() == "fmm");
+    CHECK(automatic.choose<3, float>(2000).name() == "direct");
+    CHECK(automatic.choose<3, double>(10, 10'000'000).name() == "direct");
+    CHECK(automatic.choose<3, double>(1'000'000, 10, false).name() == "direct");
+    CHECK(Automatic{1e-7}.choose<3, float>(2000).name() == "barnes-hut");
+    CHECK(Automatic{1e-4}.choose<2, double>(100'000).get_if<Fmm>()->tolerance == 1e-4);
+}
+
+TEST_CASE("a tolerance out of range is refused") {
+    for (const double tolerance : {-1.0, 1e-8, 0.5}) {
+        check_refusal({"tolerance"}, [=] { Fmm{tolerance}.validate(); });
+        check_refusal({"tolerance"}, [=] { Automatic{tolerance}.validate(); });
+        check_refusal({"tolerance"}, [=] { BarnesHut{.tolerance = tolerance}.validate(); });
+    }
+    check_refusal({"quadrupoles"},
+                  [] { BarnesHut{.quadrupoles = false, .tolerance = 1e-3}.validate(); });
+}
+
+TEST_SUITE_END();
