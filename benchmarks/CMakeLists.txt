@@ -5,5 +5,6 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 foreach(suite solvers steps)
   add_executable(bench_${suite} ${suite}.cpp)
-  target_link_libraries(bench_${suite} PRIVATE virial_program benchmark::benchmark OpenMP::OpenMP_CXX)
+  target_link_libraries(bench_${suite} PRIVATE virial_solvers benchmark::benchmark OpenMP::OpenMP_CXX)
+  target_include_directories(bench_${suite} PRIVATE ../tests)
 endforeach()

@@ -1,4 +1,6 @@
-// Whole steps of few bodies, and the diagnostics.
+// Whole steps of few bodies, the exact energy, and what a long run conserves.
+#include "compiled/solvers.hpp"
+
 #include <virial/virial.hpp>
 
 #include <benchmark/benchmark.h>
@@ -26,7 +28,7 @@ void verlet_step(benchmark::State& state) {
     constexpr int batch = 1000;
     while (state.KeepRunningBatch(batch)) sim.step(batch);
 }
-BENCHMARK(verlet_step)->Arg(2)->Arg(5)->Arg(10)->Arg(16)->Arg(100)->MinTime(0.05);
+BENCHMARK(verlet_step)->Arg(5)->Arg(10)->Arg(16)->MinTime(0.05);
 
 void verlet_step_singly(benchmark::State& state) {
     auto sim = planets(state.range(0));
@@ -42,6 +44,20 @@ void exact_energy(benchmark::State& state) {
 }
 BENCHMARK(exact_energy<Neumaier>)->MinTime(0.1);
 BENCHMARK(exact_energy<Naive>)->MinTime(0.1);
+
+/// A Plummer sphere of 5,000 bodies, over 1,000 steps.
+void drift(benchmark::State& state, const AnySolver& solver) {
+    Simulation<3, AnySolver, Verlet> sim{plummer_sphere({.count = 5000}),
+                                         {.dt = 1.0 / 128, .softening = {0.05}, .solver = solver}};
+    const Diagnostics<3> before = sim.diagnostics();
+    for ([[maybe_unused]] auto iteration : state) sim.step(1000);
+    const Diagnostics<3> after = sim.diagnostics();
+    state.counters["energy"] = std::abs(after.energy() / before.energy() - 1);
+    state.counters["momentum"] = (after.momentum - before.momentum).norm();
+}
+BENCHMARK_CAPTURE(drift, direct, Direct{})->Iterations(1);
+BENCHMARK_CAPTURE(drift, barnes_hut, BarnesHut{})->Iterations(1);
+BENCHMARK_CAPTURE(drift, fmm, Fmm{})->Iterations(1);
 
 } // namespace
 

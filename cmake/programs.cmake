@@ -18,12 +18,16 @@ if(NOT MSVC)
   target_compile_options(virial_program INTERFACE $<$<BOOL:${VIRIAL_ARCH}>:-march=${VIRIAL_ARCH}>)
 endif()
 
-# Shares one precompiled copy of the dependencies' headers among the given targets.
-function(virial_precompile first)
-  target_precompile_headers(${first} PRIVATE
-    <Eigen/Core> <xsimd/xsimd.hpp> <filesystem> <fstream> <functional> <ranges> <variant>)
+# The dependencies' headers, precompiled once for all the programs.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
+add_library(virial_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(virial_precompiled PRIVATE virial_program)
+target_precompile_headers(virial_precompiled PRIVATE
+  <Eigen/Core> <xsimd/xsimd.hpp> <filesystem> <fstream> <functional> <ranges> <variant>)
+
+function(virial_precompile)
   foreach(target ${ARGN})
-    target_precompile_headers(${target} REUSE_FROM ${first})
+    target_precompile_headers(${target} REUSE_FROM virial_precompiled)
   endforeach()
 endfunction()
 
@@ -51,3 +55,10 @@ function(virial_add_instances target source)
     endforeach()
   endforeach()
 endfunction()
+
+# The tree solvers, compiled once for the virial program, the tests and the benchmarks.
+add_library(virial_solvers STATIC EXCLUDE_FROM_ALL)
+virial_add_instances(virial_solvers examples/compiled/solvers.cpp)
+target_include_directories(virial_solvers PUBLIC examples)
+target_link_libraries(virial_solvers PUBLIC virial_program)
+virial_precompile(virial_solvers)

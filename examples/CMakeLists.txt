@@ -1,6 +1,7 @@
 foreach(example first_program own_structs earth_moon compare_integrators own_policy)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE virial_program)
+  virial_precompile(${example})
 endforeach()
 
 virial_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2)
@@ -11,7 +12,7 @@ add_executable(virial_cli
 virial_add_instances(virial_cli virial/engine.cpp)
 set_target_properties(virial_cli PROPERTIES OUTPUT_NAME virial)
 target_compile_definitions(virial_cli PRIVATE VIRIAL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(virial_cli PRIVATE virial_program CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(virial_cli PRIVATE virial_solvers CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(VIRIAL_INSTALL)
   install(TARGETS virial_cli OPTIONAL)
 endif()

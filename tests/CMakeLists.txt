@@ -26,7 +26,7 @@ add_executable(library_tests
 target_compile_definitions(library_tests PRIVATE VIRIAL_DATA_DIR="${VIRIAL_DATA_DIR}")
 
 function(add_suites program)
-  target_link_libraries(${program} PRIVATE test_support rapidcheck Threads::Threads)
+  target_link_libraries(${program} PRIVATE test_support virial_solvers rapidcheck Threads::Threads)
   foreach(suite ${ARGN})
     add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite})
     set_tests_properties(${suite} PROPERTIES LABELS ${program})
@@ -61,3 +61,7 @@ if(VIRIAL_BUILD_EXAMPLES)
       ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py $<TARGET_FILE:virial_cli>)
   endif()
 endif()
+
+# Tests run side by side, where threads that spin while they wait would starve one another.
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${all_tests} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=PASSIVE)

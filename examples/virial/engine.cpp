@@ -1,6 +1,8 @@
 // Compiled once for each VIRIAL_DIM and VIRIAL_SOFTENING.
 #include "engine.hpp"
 
+#include "compiled/solvers.hpp"
+
 #include <virial/core/dimension.hpp>
 #include <virial/io/write_text.hpp>
 #include <virial/simulation.hpp>

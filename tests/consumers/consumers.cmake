@@ -11,6 +11,8 @@ function(add_consumer name)
 endfunction()
 
 add_consumer(memory)
+target_link_libraries(memory PRIVATE virial_solvers)
+virial_precompile(memory)
 add_consumer(fast_math -ffast-math)
 add_consumer(no_exceptions -fno-exceptions -fno-rtti -O0)
 set_tests_properties(no_exceptions PROPERTIES PASS_REGULAR_EXPRESSION "handled: body 3: mass")

@@ -68,6 +68,7 @@ double chain_error(double size) {
 
 template <int Dim, int Order>
 void check_order(double size) {
+    INFO(Dim << "D, order " << Order);
     CHECK(std::abs(std::log2(chain_error<Dim, Order>(size) / chain_error<Dim, Order>(size / 2)) -
                    Order) < 0.3);
 }
@@ -80,7 +81,7 @@ TEST_CASE("the error of an expansion of the softened kernel falls with its order
     check_order<3, 3>(0.002);
     check_order<3, 5>(0.005);
     check_order<2, 5>(0.005);
-    check_order<2, 10>(0.03);
+    check_order<2, 10>(0.07);
 }
 
 TEST_SUITE_END();

@@ -53,7 +53,9 @@ class Program(unittest.TestCase):
         self.assertIn("total mass", call("info pair.csv").stdout)
 
     def test_forces_are_written_in_the_order_of_the_input(self):
-        self.assertGreater(report("forces pair.csv --potential --repeat 3 --output a.csv")["seconds"], 0)
+        self.assertGreater(
+            report("forces pair.csv --potential --repeat 3 --output a.csv")["seconds"], 0
+        )
         sun, rock = rows("a.csv")
         self.assertEqual(list(sun), ["id", "ax", "ay", "az", "potential"])
         self.assertEqual((sun["id"], rock["id"]), ("9", "4"))
@@ -63,8 +65,15 @@ class Program(unittest.TestCase):
     def test_every_choice_of_policies_conserves_energy(self):
         for solver in ("auto", "direct", "barnes-hut", "fmm"):
             for kernel in ("plummer", "radius-plummer", "spline"):
-                for rest in ("--dim 2", "--precision float", "--integrator rk4", "--dim 2 --precision float"):
-                    run = report(f"run {CLUSTER} --until 0.2 --solver {solver} --kernel {kernel} {rest}")
+                for rest in (
+                    "--dim 2",
+                    "--precision float",
+                    "--integrator rk4",
+                    "--dim 2 --precision float",
+                ):
+                    run = report(
+                        f"run {CLUSTER} --until 0.2 --solver {solver} --kernel {kernel} {rest}"
+                    )
                     self.assertEqual((run["steps"], run["time"]), (20, 0.2))
                     self.assertEqual((run["solver"], run["kernel"]), (solver, kernel))
                     self.assertLess(abs(run["energy_end"] / run["energy_start"] - 1), 1e-3)
@@ -82,13 +91,17 @@ class Program(unittest.TestCase):
 
     def test_output_and_threads_do_not_alter_the_trajectory(self):
         report(f"run {CLUSTER} --until 0.505 --threads 1 --output plain.csv")
-        report(f"run {CLUSTER} --until 0.505 --threads 3 --output watched.csv --log log.csv "
-               "--log-every 0.1 --snapshots shots --snapshot-every 0.123")
+        report(
+            f"run {CLUSTER} --until 0.505 --threads 3 --output watched.csv --log log.csv "
+            "--log-every 0.1 --snapshots shots --snapshot-every 0.123"
+        )
         self.assertEqual(Path("plain.csv").read_text(), Path("watched.csv").read_text())
         self.assertEqual([int(row["step"]) for row in rows("log.csv")], [0, 10, 20, 30, 40, 50, 51])
         shots = rows("shots/times.csv")
         self.assertEqual([int(row["step"]) for row in shots], [0, 12, 24, 36, 48, 51])
-        self.assertEqual(Path("shots", shots[-1]["file"]).read_text(), Path("plain.csv").read_text())
+        self.assertEqual(
+            Path("shots", shots[-1]["file"]).read_text(), Path("plain.csv").read_text()
+        )
 
     def test_a_run_continues_from_its_output_with_the_same_bits(self):
         report(f"run {CLUSTER} --until 0.5 --output whole.csv")
@@ -97,17 +110,25 @@ class Program(unittest.TestCase):
         self.assertEqual(Path("whole.csv").read_text(), Path("part.csv").read_text())
 
     def test_a_large_system_gets_an_estimate_and_says_so(self):
-        done = call("run preset:plummer --count 30000 --softening 0.02 --dt 0.01 --until 0.01 --json")
+        done = call(
+            "run preset:plummer --count 30000 --softening 0.02 --dt 0.01 --until 0.01 --json"
+        )
         self.assertIn("estimate", done.stderr)
         exact = report("info preset:plummer --count 30000 --softening 0.02")
-        self.assertTrue(math.isclose(json.loads(done.stdout)["energy_start"], exact["energy"], rel_tol=1e-3))
+        self.assertTrue(
+            math.isclose(json.loads(done.stdout)["energy_start"], exact["energy"], rel_tol=1e-3)
+        )
 
     def test_convert_keeps_ids_and_names(self):
         report("convert pair.csv b.csv")
-        self.assertEqual([(row["id"], row["name"]) for row in rows("b.csv")], [("9", "Sun"), ("4", "Rock")])
+        self.assertEqual(
+            [(row["id"], row["name"]) for row in rows("b.csv")], [("9", "Sun"), ("4", "Rock")]
+        )
 
     def test_the_command_line_overrides_a_configuration(self):
-        Path("c.json").write_text('\ufeff{"dt": 0.25, "until": 1, "G": 2, "repeat": 2}', encoding="utf-8")
+        Path("c.json").write_text(
+            '\ufeff{"dt": 0.25, "until": 1, "G": 2, "repeat": 2}', encoding="utf-8"
+        )
         run = report("run pair.csv --config c.json --until 2")
         self.assertEqual((run["steps"], run["G"]), (8, 2))
         Path("c.json").write_text('{"softning": 1}')

@@ -1,4 +1,5 @@
 // A simulation's state under edits, errors and output, for every solver, dimension and precision.
+#include "compiled/solvers.hpp"
 #include "support/checks.hpp"
 #include "support/executors.hpp"
 

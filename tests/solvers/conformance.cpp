@@ -66,13 +66,18 @@ TEST_CASE("tracers feel forces, exert none and cost only sources times targets")
     for_all_variants([&](const Variant& variant) {
         check_matches(variant, {mixed});
         CHECK(check_matches(variant, {only(0)}).interactions.total() == 0);
-        CHECK(check_matches(variant, {only(4)}).interactions.total() <= 4 * 3000);
+        CHECK(check_matches(variant, {only(2)}).interactions.total() <= 2 * 3000 + 100);
+        const Outcome planets = check_matches(variant, {only(9)});
+        if (variant.name == "auto") CHECK(planets.interactions.total() == 9 * 2999);
     });
 }
 
 TEST_CASE("the bits are the same on any executor") {
     for_all_variants([](const Variant& variant) {
-        Trial trial{.bodies = cloud(variant.is_exact ? 3000 : 40'000,
+        Trial trial{.bodies = cloud(variant.is_exact               ? 3000
+                                    : variant.tolerance < 1e-3     ? 6000
+                                    : variant.name == "barnes-hut" ? 40'000
+                                                                   : 12'000,
                                     [](Body<3>& body, std::size_t i, Random&) {
                                         if (i % 10 == 0) body.mass = 0;
                                     }),

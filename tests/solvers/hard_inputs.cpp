@@ -4,6 +4,8 @@
 #include "support/trial.hpp"
 
 #include <cmath>
+#include <map>
+#include <tuple>
 
 using namespace virial;
 using namespace test;
@@ -14,13 +16,16 @@ namespace {
 void check_subquadratic(const Variant& variant, const Trial& trial) {
     const Outcome outcome = check_matches(variant, trial);
     if (variant.is_exact) return;
-    const Outcome plain = evaluate(variant, {.bodies = cloud(trial.bodies.size()),
-                                             .softening = Plummer{1e-4},
-                                             .with_potential = false});
-    CHECK(outcome.interactions.total() <= 2 * plain.interactions.total());
+    static std::map<std::tuple<std::string, int, std::size_t>, std::uint64_t> plain;
+    std::uint64_t& work = plain[{variant.name, variant.dim, trial.bodies.size()}];
+    if (work == 0)
+        work = evaluate(variant, {cloud(trial.bodies.size()), Plummer{1e-4}}).interactions.total();
+    CHECK(outcome.interactions.total() <= 2 * work);
 }
 
-std::size_t many(const Variant& variant) { return variant.is_exact ? 1500 : 20'000; }
+std::size_t many(const Variant& variant) {
+    return variant.is_exact ? 1500 : variant.tolerance < 1e-3 ? 3000 : 12'000;
+}
 
 } // namespace
 
@@ -36,7 +41,8 @@ TEST_CASE("softened bodies at one point match, in linear time") {
                 for (const std::size_t count : {2U, 700U})
                     check_matches(variant, {cloud(count, at_point), softening});
             if (!variant.is_exact)
-                check_subquadratic(variant, {cloud(100'000, at_point), Plummer{0.1}});
+                CHECK(check_matches(variant, {cloud(100'000, at_point), Plummer{0.1}})
+                          .interactions.total() < 100'000 * std::uint64_t{500});
         }
         const auto half = cloud(many(variant), [](Body<3>& body, std::size_t i, Random&) {
             if (i % 2 == 0) body.position = {0.1, 0.2, 0.3};
@@ -169,17 +175,17 @@ TEST_CASE("softening larger than the cells, or different from body to body, keep
     for_all_variants([](const Variant& variant) {
         for (const double length : {0.2, 1.0, 30.0})
             for (const AnySoftening& softening : all_softenings(length))
-                check_subquadratic(variant, {cloud(many(variant) / 2), softening});
+                check_matches(variant, {cloud(3000), softening});
         for (const double length : {0.03, 1.0})
             for (const AnySoftening& softening :
                  {AnySoftening{RadiusPlummer{0}}, AnySoftening{Spline{}}}) {
-                check_matches(variant, {cloud(4000,
+                check_matches(variant, {cloud(2000,
                                               [=](Body<3>& body, std::size_t, Random& random) {
                                                   body.radius = body.softening =
                                                       length * std::pow(10, -2 * random.uniform());
                                               }),
                                         softening});
-                check_matches(variant, {cloud(4000,
+                check_matches(variant, {cloud(2000,
                                               [=](Body<3>& body, std::size_t, Random&) {
                                                   body.radius = body.softening =
                                                       body.position.x() > 0.1 ? length

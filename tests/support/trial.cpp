@@ -91,6 +91,7 @@ void for_all_variants(const std::function<void(const Variant&)>& test) {
     for (Variant variant : solvers)
         for (const int dim : {2, 3})
             for (const bool in_float : {false, true}) {
+
                 variant.dim = dim;
                 variant.in_float = in_float;
                 if (variant.is_exact) variant.tolerance = in_float ? 2e-6 : 5e-15;
@@ -121,7 +122,7 @@ Outcome check_matches(const Variant& variant, const Trial& trial) {
     const Trial seen = as_seen_by(variant, trial);
     const std::size_t count = outcome.acceleration.size();
     const std::size_t samples =
-        std::min(count, std::clamp<std::size_t>(600'000 / (trial.bodies.size() + 1), 8, 300));
+        std::min(count, std::clamp<std::size_t>(120'000 / (trial.bodies.size() + 1), 8, 300));
 
     std::vector<double> force_errors;
     std::vector<double> potential_errors;

@@ -1,4 +1,5 @@
 // Compiled once for each VIRIAL_DIM and VIRIAL_SOFTENING.
+#include "compiled/solvers.hpp"
 #include "support/trial.hpp"
 
 #include <virial/core/dimension.hpp>

@@ -54,7 +54,7 @@ inline virial::Vector<3> draw(std::string_view workload, virial::Random& random)
     if (workload == "fractal") { // Of dimension 1.6: four branches a level, each 0.42 of the size.
         Vector<3> at = Vector<3>::Zero();
         std::uint64_t branch = 1;
-        for (int level = 0; level < 12; ++level) {
+        for (int level = 0; level < 24; ++level) {
             branch = 4 * branch + random.bits() % 4;
             at += std::pow(0.42, level) * Random{branch}.direction<3>();
         }

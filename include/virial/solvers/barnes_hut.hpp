@@ -43,25 +43,7 @@ struct BarnesHut {
 
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
-                          Workspace<Dim, Real>& workspace, const Executor& executor) const {
-        using detail::tree::Split;
-        const bool by_angle = tolerance == 0;
-        // Below this angle, the rounding of float would rival the error of the quadrupoles.
-        const auto float_use = !by_angle      ? detail::Accuracy{tolerance}.float_use
-                               : theta >= 0.2 ? detail::FloatUse::all
-                                              : detail::FloatUse::none;
-        const detail::tree::Shape shape{20, by_angle ? Split::octants : Split::halves};
-        return workspace.trees.pass(
-            problem, shape, float_use, executor,
-            [&] {
-                if (!by_angle) workspace.trees.sources.measure_extents(3, executor);
-            },
-            [&](const detail::TreeWalk<Dim, Softening>& walk,
-                const detail::TargetSet<Dim>& targets) {
-                return by_angle ? walk_by_angle(walk, targets, workspace.groups, executor)
-                                : walk_by_error(walk, targets, workspace.targets, executor);
-            });
-    }
+                          Workspace<Dim, Real>& workspace, const Executor& executor) const;
 
 private:
     template <int Dim, SofteningPolicy Softening>
@@ -87,8 +69,9 @@ private:
                                const Executor& executor) const {
         tree.build(targets, detail::group_size, 8, executor);
         detail::estimate_accelerations(tree, walk.sources, walk.softening, executor);
-        const detail::ControlledWalk<Dim, Softening> controlled{walk, targets,
-                                                                detail::Accuracy{tolerance}};
+        detail::Accuracy accuracy{tolerance};
+        accuracy.quadrupole /= 1.6; // Here quadrupoles carry the far field too.
+        const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {
             const detail::TargetCell<Dim>& cell = tree.cells()[i];
             return cell.parts > 0 ? Interactions{}
@@ -97,5 +80,27 @@ private:
         });
     }
 };
+
+// Not inline, so that `extern template` can keep it out of a source file.
+template <int Dim, Precision Real, SofteningPolicy Softening>
+Interactions BarnesHut::evaluate(const Problem<Dim, Real, Softening>& problem,
+                                 Workspace<Dim, Real>& workspace, const Executor& executor) const {
+    using detail::tree::Split;
+    const bool by_angle = tolerance == 0;
+    // Below this angle, the rounding of float would rival the error of the quadrupoles.
+    const auto float_use = !by_angle      ? detail::Accuracy{tolerance}.float_use
+                           : theta >= 0.2 ? detail::FloatUse::all
+                                          : detail::FloatUse::none;
+    const detail::tree::Shape shape{20, by_angle ? Split::octants : Split::halves};
+    return workspace.trees.pass(
+        problem, shape, float_use, executor,
+        [&] {
+            if (!by_angle) workspace.trees.sources.measure_extents(3, executor);
+        },
+        [&](const detail::TreeWalk<Dim, Softening>& walk, const detail::TargetSet<Dim>& targets) {
+            return by_angle ? walk_by_angle(walk, targets, workspace.groups, executor)
+                            : walk_by_error(walk, targets, workspace.targets, executor);
+        });
+}
 
 } // namespace virial::inline VIRIAL_ISA

@@ -6,6 +6,7 @@
 #include <virial/solvers/accuracy.hpp>
 #include <virial/solvers/cell_moments.hpp>
 #include <virial/solvers/far_field.hpp>
+#include <virial/solvers/opening.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/solvers/target_tree.hpp>
 
@@ -65,7 +66,9 @@ public:
         // Offsets are rounded relative to the cell's radius.
         const double resolved =
             (std::max)(span_limit, 4 * std::numeric_limits<Work>::epsilon() / accuracy.tolerance);
-        least_distance2_ = simd::constant<Pack>(square(resolved * cell.radius * per_length_));
+        least_distance2_ = simd::constant<Pack>(square(
+            (std::max)(resolved * cell.radius, rounding_distance(centre_, accuracy.tolerance)) *
+            per_length_));
         // Sources are opened until they are about the size of the parts.
         for (const Cell& part : parts)
             open_above_ += 1.4 * part.radius / static_cast<double>(parts.size());
@@ -204,7 +207,9 @@ private:
         const Pack g2 = g * g;
         const Pack pull = constant<Pack>(source.multipole.mass * per_mass_) * g2;
         const Pack allowed =
-            PairLaw<Softening>::reads_size ? allowed_ - pull * mismatch2 * g2 : allowed_;
+            PairLaw<Softening>::reads_size
+                ? allowed_ - constant<Pack>(mismatch_weight) * pull * mismatch2 * g2
+                : allowed_;
         std::array<unsigned, orders.size()> enough;
         Pack error = pull * simd::polynomial(angle * angle, 1.0, 6.0);
         int power = 0;

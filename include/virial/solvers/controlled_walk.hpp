@@ -31,7 +31,7 @@ struct ControlledWalk {
         GroupSums<Dim> sums;
         const Group<Dim> group = targets.load(cell.points, points);
         targets.announce(cell.points);
-        Interactions done = walk(group, near, opening(cell.budget), sums);
+        Interactions done = walk(group, near, opening(group, cell.budget), sums);
         add_far(group, sums);
         done += verify(group, cell.acceleration, sums);
         targets.store(cell.points, sums);
@@ -39,8 +39,9 @@ struct ControlledWalk {
     }
 
 private:
-    [[nodiscard]] ByError opening(double acceleration) const {
-        return {accuracy.quadrupole * acceleration + 1e-300, accuracy.tolerance};
+    [[nodiscard]] ByError opening(const Group<Dim>& group, double acceleration) const {
+        return {accuracy.quadrupole * acceleration + 1e-300, accuracy.tolerance,
+                square(rounding_distance(group.box.middle(), accuracy.tolerance))};
     }
 
     /// A few targets somewhat below the estimate are within the promise. Many are not, nor is one
@@ -71,14 +72,14 @@ private:
             while (share2(first) >= limit) ++first;
             while (share2(end - 1) >= limit) --end;
 
-            // A result of nearly zero may be mostly error, so the estimate falls by stages.
-            estimate *= (std::max)(std::sqrt(lowest), 1e-3);
+            // A result of zero, or none, tells nothing of the size of the true one.
+            estimate *= lowest > 0 ? std::sqrt(lowest) : 1e-3;
             const auto at = [&](std::size_t i) {
                 return group.own.size() > 0 ? group.own.begin + static_cast<std::uint32_t>(i) : 0;
             };
             const Group<Dim> again{group.targets.subspan(first, end - first), {at(first), at(end)}};
-            done +=
-                in_double(again, tree::root, opening(estimate / 4), std::span{sums}.subspan(first));
+            done += in_double(again, tree::root, opening(again, estimate / 4),
+                              std::span{sums}.subspan(first));
         }
         return done;
     }

@@ -34,28 +34,32 @@ struct Fmm {
 
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
-                          Workspace<Dim, Real>& workspace, const Executor& executor) const {
-        const detail::Accuracy accuracy{tolerance};
-        const auto with = [&](auto& descent, std::size_t leaf_size) {
-            return workspace.trees.pass(
-                problem, {leaf_size, detail::tree::Split::halves}, accuracy.float_use, executor,
-                [&] { descent.prepare(workspace.trees.sources, executor); },
-                [&](const detail::TreeWalk<Dim, Softening>& walk,
-                    const detail::TargetSet<Dim>& targets) {
-                    workspace.targets.build(targets, most_targets, descent.lanes, executor);
-                    detail::estimate_accelerations(workspace.targets, walk.sources, walk.softening,
-                                                   executor);
-                    return descent.run(
-                        detail::ControlledWalk<Dim, Softening>{walk, targets, accuracy},
-                        workspace.targets, executor);
-                });
-        };
-        return accuracy.needs_high_order ? with(workspace.high_order, 32)
-                                         : with(workspace.low_order, 16);
-    }
+                          Workspace<Dim, Real>& workspace, const Executor& executor) const;
 
 private:
     static constexpr std::size_t most_targets = 64; ///< In a group.
 };
+
+// Not inline, so that `extern template` can keep it out of a source file.
+template <int Dim, Precision Real, SofteningPolicy Softening>
+Interactions Fmm::evaluate(const Problem<Dim, Real, Softening>& problem,
+                           Workspace<Dim, Real>& workspace, const Executor& executor) const {
+    const detail::Accuracy accuracy{tolerance};
+    const auto with = [&](auto& descent, std::size_t leaf_size) {
+        return workspace.trees.pass(
+            problem, {leaf_size, detail::tree::Split::halves}, accuracy.float_use, executor,
+            [&] { descent.prepare(workspace.trees.sources, executor); },
+            [&](const detail::TreeWalk<Dim, Softening>& walk,
+                const detail::TargetSet<Dim>& targets) {
+                workspace.targets.build(targets, most_targets, descent.lanes, executor);
+                detail::estimate_accelerations(workspace.targets, walk.sources, walk.softening,
+                                               executor);
+                return descent.run(detail::ControlledWalk<Dim, Softening>{walk, targets, accuracy},
+                                   workspace.targets, executor);
+            });
+    };
+    return accuracy.needs_high_order ? with(workspace.high_order, 32)
+                                     : with(workspace.low_order, 20);
+}
 
 } // namespace virial::inline VIRIAL_ISA

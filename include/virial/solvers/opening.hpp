@@ -11,6 +11,7 @@
 #include <virial/tree/tree.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 namespace virial::detail::inline VIRIAL_ISA {
@@ -31,6 +32,16 @@ double softening_mismatch(const SourceTree<Dim>& sources, std::uint32_t i,
         return spread == 0 ? 0 : spread / (d2 + shortest);
     };
     return (std::max)(mismatch_for(target_sizes.low), mismatch_for(target_sizes.high));
+}
+
+/// The errors of a mismatch have one sign over many cells, so each must be this much smaller.
+inline constexpr double mismatch_weight = 16;
+
+/// A centre of mass is rounded like any coordinate. Nearer than this, that alone would exceed the
+/// tolerance.
+template <int Dim>
+double rounding_distance(const PerAxis<Dim, double>& position, double tolerance) {
+    return 0x1p-52 * std::sqrt(dot(position, position)) / tolerance;
 }
 
 /// The test of Barnes and Hut: side / distance < theta.
@@ -63,22 +74,27 @@ struct ByError {
 
     double allowed; ///< An acceleration, without G.
     double tolerance;
+    double least_distance2;
 
     template <int Dim, SofteningPolicy Softening>
     VIRIAL_INLINE bool accepts(const SourceTree<Dim>& sources, std::uint32_t i,
                                const Group<Dim>& group, const Softening& softening) const {
         const auto& cell = sources.cells[i];
         const double d2 = group.box.distance2(cell.multipole.centre);
+        // Errors within the softening length all have one sign, so only part of it counts as
+        // distance.
         const double per_d2 =
-            1 / (d2 + square(softening.pair_length(group.sizes.low, 0.0)) + 1e-300);
+            1 / (d2 + square(softening.pair_length(group.sizes.low, 0.0) / 3) + 1e-300);
         const double pull = cell.multipole.mass * per_d2;
         const double angle2 = square(sources.extent(i)) * per_d2;
         const bool far = (square(cell.radius) <= square(widest_angle) * d2) &
+                         ((d2 >= least_distance2) | (cell.radius == 0)) &
                          (square(pull * angle2 * (1 / allowed)) * angle2 <= 1);
         if constexpr (PairLaw<Softening>::reads_size)
             if (!sources.sizes.empty())
-                return far &&
-                       pull * softening_mismatch(sources, i, group.sizes, d2, softening) <= allowed;
+                return far && mismatch_weight * pull *
+                                      softening_mismatch(sources, i, group.sizes, d2, softening) <=
+                                  allowed;
         return far;
     }
 

@@ -1,0 +1,4 @@
+// Compiled once for each VIRIAL_DIM and VIRIAL_SOFTENING.
+#include "compiled/solvers.hpp"
+
+VIRIAL_TREE_SOLVERS(, VIRIAL_DIM, VIRIAL_SOFTENING);
