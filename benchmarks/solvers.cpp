@@ -120,10 +120,10 @@ void add_accuracy() {
         add({.suite = "unsoftened", .choice = fmm(tolerance), .softening = 0});
 
     constexpr std::size_t million = 1'000'000;
-    for (const Choice& choice : {by_angle(0.6), by_angle(0.62), by_error(2e-3), by_error(1e-3)})
+    for (const Choice& choice : {by_angle(0.6), by_angle(0.62), by_error(2e-3), by_error(1.2e-3)})
         add({"accuracy", choice, million});
     for (const std::string workload : test::smooth_workloads)
-        for (const double tolerance : {4e-2, 2e-3, 1.3e-4}) {
+        for (const double tolerance : {5e-2, 2.5e-3, 1.8e-4}) {
             const Case job{"accuracy", fmm(tolerance), million, workload};
             workload == "plane" ? add<2>(job) : add(job);
         }

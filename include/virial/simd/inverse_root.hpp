@@ -24,6 +24,31 @@ VIRIAL_INLINE InversePowers<T> divide(const T& r2) {
     return {first, second, first * second};
 }
 
+/// The accuracy of the processor's `estimate` of 1/r, or 0 where it has none worth using.
+template <Number T>
+inline constexpr int estimate_bits = 0;
+
+#if defined(__AVX512F__)
+template <Packed T>
+inline constexpr int estimate_bits<T> = 14;
+VIRIAL_INLINE Pack<float> estimate(const Pack<float>& r2) {
+    return _mm512_maskz_rsqrt14_ps(0xffff, r2);
+}
+VIRIAL_INLINE Pack<double> estimate(const Pack<double>& r2) {
+    return _mm512_maskz_rsqrt14_pd(0xff, r2);
+}
+#elif defined(__SSE2__)
+template <>
+inline constexpr int estimate_bits<Pack<float>> = 12;
+VIRIAL_INLINE Pack<float> estimate(const Pack<float>& r2) {
+#if defined(__AVX__)
+    return _mm256_rsqrt_ps(r2);
+#else
+    return _mm_rsqrt_ps(r2);
+#endif
+}
+#endif
+
 /// Improves an estimate y of 1/r. With h = 1 - r^2 y^2, 1/r^n = y^n (1 - h)^(-n/2), whose
 /// binomial series is cut after h^Degree.
 template <int Degree, Number T>
@@ -44,14 +69,8 @@ VIRIAL_INLINE InversePowers<T> refine(const T& r2, const T& y) {
 struct ExactRoot {
     template <Number T>
     VIRIAL_INLINE InversePowers<T> operator()(const T& r2) const {
-#if defined(__AVX512F__) // A 14-bit estimate, over the whole range of double too.
-        if constexpr (std::same_as<T, Pack<float>>)
-            return refine<1>(r2, T(_mm512_maskz_rsqrt14_ps(0xffff, r2)));
-        else if constexpr (std::same_as<T, Pack<double>>)
-            return refine<3>(r2, T(_mm512_maskz_rsqrt14_pd(0xff, r2)));
-        else
-#endif
-            return divide(r2);
+        if constexpr (estimate_bits<T> < 14) return divide(r2);
+        else return refine<std::same_as<RealOf<T>, float> ? 1 : 3>(r2, estimate(r2));
     }
 };
 
@@ -59,15 +78,8 @@ struct ExactRoot {
 struct QuickRoot {
     template <Number T>
     VIRIAL_INLINE InversePowers<T> operator()(const T& r2) const {
-#if defined(__AVX512F__)
-#elif defined(__AVX__) // A 12-bit estimate.
-        if constexpr (std::same_as<T, Pack<float>>) return refine<1>(r2, T(_mm256_rsqrt_ps(r2)));
-        else
-#elif defined(__SSE2__)
-        if constexpr (std::same_as<T, Pack<float>>) return refine<1>(r2, T(_mm_rsqrt_ps(r2)));
-        else
-#endif
-        return ExactRoot{}(r2);
+        if constexpr (estimate_bits<T> == 12) return refine<1>(r2, estimate(r2));
+        else return ExactRoot{}(r2);
     }
 };
 

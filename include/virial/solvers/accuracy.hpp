@@ -18,9 +18,9 @@ struct Accuracy {
                          : tolerance >= 1e-6 ? FloatUse::distant_leaves
                                              : FloatUse::none;
     /// The estimated error that one quadrupole, or one expansion between cells, may have, as a
-    /// share of the target's budget.
-    double quadrupole = share(0.33) / 1.3;
-    double expansion = share(needs_high_order ? 0.1 : 0.33) / 2;
+    /// share of the target's acceleration.
+    double quadrupole = share(0.43) / 1.7;
+    double expansion = share(needs_high_order ? 0.1 : 0.43) / 8;
 
     static void require(double tolerance) {
         require_valid(tolerance, Sign::any, "the tolerance");

@@ -70,7 +70,7 @@ private:
         tree.build(targets, detail::group_size, 8, executor);
         detail::estimate_accelerations(tree, walk.sources, walk.softening, executor);
         detail::Accuracy accuracy{tolerance};
-        accuracy.quadrupole /= 1.6; // Here quadrupoles carry the far field too.
+        accuracy.quadrupole /= 1.7; // Here quadrupoles carry the far field too.
         const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {
             const detail::TargetCell<Dim>& cell = tree.cells()[i];

@@ -59,7 +59,7 @@ public:
                 each([&](const Cell& part) { return (part.centre[k] - centre_[k]) * per_length_; });
         radius_ = each([&](const Cell& part) { return part.radius * per_length_; });
         allowed_ = each([&](const Cell& part) {
-            return (std::min)(1e30, accuracy.expansion * part.budget / units_.acceleration);
+            return (std::min)(1e30, accuracy.expansion * part.acceleration / units_.acceleration);
         });
         least_size_ = each([](const Cell& part) { return part.sizes.low; });
         most_size_ = each([](const Cell& part) { return part.sizes.high; });
@@ -69,9 +69,9 @@ public:
         least_distance2_ = simd::constant<Pack>(square(
             (std::max)(resolved * cell.radius, rounding_distance(centre_, accuracy.tolerance)) *
             per_length_));
-        // Sources are opened until they are about the size of the parts.
+        // Sources are opened until they are about twice the size of the parts.
         for (const Cell& part : parts)
-            open_above_ += 1.4 * part.radius / static_cast<double>(parts.size());
+            open_above_ += 2.2 * part.radius / static_cast<double>(parts.size());
     }
 
     /// Returns the number of pairs of cells that it expanded.
@@ -171,7 +171,7 @@ private:
     }
 
     /// The first neglected term is about mass / R^2 ((extent + radius) / R)^Order (Dehnen 2014).
-    /// At wide angles the later terms count too.
+
     VIRIAL_INLINE void meet(Round& __restrict round, std::size_t r, std::uint32_t i) const {
         using simd::constant;
         const auto& source = sources_.cells[i];
@@ -211,12 +211,13 @@ private:
                 ? allowed_ - constant<Pack>(mismatch_weight) * pull * mismatch2 * g2
                 : allowed_;
         std::array<unsigned, orders.size()> enough;
-        Pack error = pull * simd::polynomial(angle * angle, 1.0, 6.0);
+        Pack error = pull;
         int power = 0;
         VIRIAL_UNROLL
         for (std::size_t tier = 0; tier < orders.size(); ++tier) {
             for (; power < orders[tier]; ++power) error *= angle;
-            const auto fits = far & (error <= allowed);
+            // The later terms weigh more at a lower order.
+            const auto fits = far & ((tier + 1 < orders.size() ? error + error : error) <= allowed);
             enough[tier] = simd::lane_bits<Work>(fits);
             if (tier + 1 == orders.size()) far = fits;
         }

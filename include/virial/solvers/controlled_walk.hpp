@@ -31,7 +31,7 @@ struct ControlledWalk {
         GroupSums<Dim> sums;
         const Group<Dim> group = targets.load(cell.points, points);
         targets.announce(cell.points);
-        Interactions done = walk(group, near, opening(group, cell.budget), sums);
+        Interactions done = walk(group, near, opening(group, cell.acceleration), sums);
         add_far(group, sums);
         done += verify(group, cell.acceleration, sums);
         targets.store(cell.points, sums);
@@ -67,7 +67,7 @@ private:
                 low += share2(i) < 0.25;
                 lowest = (std::min)(lowest, share2(i));
             }
-            const double limit = 3 * low > end - first ? 0.25 : 1 / 100.0;
+            const double limit = 3 * low > end - first ? 0.25 : 1 / 50.0;
             if (lowest >= limit) break;
             while (share2(first) >= limit) ++first;
             while (share2(end - 1) >= limit) --end;
@@ -78,7 +78,7 @@ private:
                 return group.own.size() > 0 ? group.own.begin + static_cast<std::uint32_t>(i) : 0;
             };
             const Group<Dim> again{group.targets.subspan(first, end - first), {at(first), at(end)}};
-            done += in_double(again, tree::root, opening(again, estimate / 4),
+            done += in_double(again, tree::root, opening(again, estimate / 2),
                               std::span{sums}.subspan(first));
         }
         return done;

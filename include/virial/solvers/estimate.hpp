@@ -80,18 +80,12 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& source
         const double net =
             std::sqrt(simd::lanes(dot(sum.acceleration, sum.acceleration))[i % width]);
         // Where the terms cancel, what is left is mostly the error of this estimate.
-        const double pulls = simd::lane(sum.depth, i % width);
-        cells[i].acceleration = (std::max)(net, 0.05 * pulls);
-        // The more of them cancel, the more interactions there are to share the error.
-        cells[i].budget =
-            pulls > 0 ? cells[i].acceleration * std::clamp(square(1.8 * net / pulls), 1 / 6.0, 1.0)
-                      : 0;
+        cells[i].acceleration = (std::max)(net, 0.05 * simd::lane(sum.depth, i % width));
     }
 }
 
-/// Sets the `acceleration` and the `budget` of every cell. They are measured for the low cells,
-/// whose parts are all groups. Those groups share the values, and higher cells take their parts'
-/// lowest.
+/// Sets the `acceleration` of every cell. It is measured for the low cells, whose parts are all
+/// groups. Those groups share the value, and higher cells take their parts' lowest.
 template <int Dim, SofteningPolicy Softening>
 void estimate_accelerations(TargetTree<Dim>& targets, const SourceTree<Dim>& sources,
                             const Softening& softening, const Executor& executor) {
@@ -110,14 +104,10 @@ void estimate_accelerations(TargetTree<Dim>& targets, const SourceTree<Dim>& sou
     });
     for (TargetCell<Dim>& cell : cells) {
         const auto parts = cells.subspan(cell.first_part, cell.parts);
-        if (!is_low(cell)) cell.acceleration = cell.budget = (std::numeric_limits<double>::max)();
+        if (!is_low(cell)) cell.acceleration = (std::numeric_limits<double>::max)();
         for (TargetCell<Dim>& part : parts) {
-            if (part.parts == 0 && is_low(cell)) {
-                part.acceleration = cell.acceleration;
-                part.budget = cell.budget;
-            }
+            if (is_low(cell)) part.acceleration = cell.acceleration;
             cell.acceleration = (std::min)(cell.acceleration, part.acceleration);
-            cell.budget = (std::min)(cell.budget, part.budget);
         }
     }
 }

@@ -37,7 +37,7 @@ struct Fmm {
                           Workspace<Dim, Real>& workspace, const Executor& executor) const;
 
 private:
-    static constexpr std::size_t most_targets = 64; ///< In a group.
+    static constexpr std::size_t most_targets = 80; ///< In a group.
 };
 
 // Not inline, so that `extern template` can keep it out of a source file.

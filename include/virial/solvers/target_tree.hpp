@@ -30,7 +30,6 @@ struct TargetCell {
     double radius = 0;
     Interval sizes{};
     double acceleration = 0; ///< A low estimate for its targets, without G.
-    double budget = 0; ///< The part of that to which the error of one interaction is relative.
 };
 
 /// The cells of a tree of halves, regrouped so that the parts of each fill the lanes of a pack.
