@@ -52,8 +52,10 @@ def parse(row: dict[str, Any]) -> Result:
 
 def cost_at(curve: Curve, error: float) -> float:
     """Follows the straight line, in logarithms, through the two points that bracket the error,
-    or else through the nearest two."""
+    or else through the nearest two. Far from them all it gives NaN."""
     points = sorted(curve)
+    if not points[0][0] / 2.5 < error < points[-1][0] * 2.5:
+        return math.nan
     upper = min(max(sum(e < error for e, _ in points), 1), len(points) - 1)
     (e0, t0), (e1, t1) = points[upper - 1], points[upper]
     return t0 * math.pow(t1 / t0, math.log(error / e0) / math.log(e1 / e0))

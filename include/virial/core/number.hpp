@@ -27,7 +27,8 @@ template <Precision Real>
 inline constexpr double max_magnitude =
     std::same_as<Real, float> ? double{(std::numeric_limits<float>::max)()} : 1e100;
 
-/// Returns `value`, hidden from the optimiser which under -ffast-math must not reason about it.
+/// Returns `value`, hidden from the optimiser. Floating-point values need that only under
+/// -ffast-math.
 template <std::copyable T>
 VIRIAL_INLINE T opaque(T value) {
 #if defined(__GNUC__)
@@ -44,8 +45,8 @@ VIRIAL_INLINE T opaque(T value) {
 
 /// Whether |value| <= limit. Compares bits, so that NaN fails under -ffast-math too.
 VIRIAL_INLINE bool is_within(double value, double limit) {
-    return opaque(std::bit_cast<std::uint64_t>(value)) << 1 <= std::bit_cast<std::uint64_t>(limit)
-                                                                   << 1;
+    const std::uint64_t without_sign = opaque(std::bit_cast<std::uint64_t>(value)) << 1;
+    return without_sign <= std::bit_cast<std::uint64_t>(limit) << 1;
 }
 
 VIRIAL_INLINE bool is_finite(double value) {

@@ -67,7 +67,8 @@ private:
     Interactions walk_by_error(const detail::TreeWalk<Dim, Softening>& walk,
                                const detail::TargetSet<Dim>& targets, detail::TargetTree<Dim>& tree,
                                const Executor& executor) const {
-        tree.build(targets, detail::group_size, 8, executor);
+        constexpr std::size_t groups_per_estimate = 8;
+        tree.build(targets, detail::group_size, groups_per_estimate, executor);
         detail::estimate_accelerations(tree, walk.sources, walk.softening, executor);
         detail::Accuracy accuracy{tolerance};
         accuracy.quadrupole /= 1.7; // Here quadrupoles carry the far field too.

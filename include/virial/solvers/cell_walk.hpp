@@ -43,8 +43,8 @@ public:
                 (std::max)(farthest2, Separation<Dim, double>{centre_, source.multipole.centre}.r2 +
                                           square(source.radius));
         }
-        units_.length = (std::max)(cell.radius, span_limit * std::sqrt(farthest2));
-        if (units_.length < 1e-100) units_.length = 1e-100;
+        units_.length = (std::max)({cell.radius, span_limit * std::sqrt(farthest2), 1e-100});
+
         units_.acceleration = cell.acceleration > 0 ? cell.acceleration : 1;
         per_length_ = 1 / units_.length;
         per_mass_ = square(per_length_) / units_.acceleration;
@@ -79,14 +79,13 @@ public:
                       const Inheritance<Dim, Order, Work>& inherited,
                       FarField<Dim, Order, Work>& field) const {
         field.start(inherited, units_, offset_);
-
         const auto nodes = sources_.tree.nodes();
         std::uint64_t expanded = 0;
         std::size_t near_count = 0;
 
         // A queue, so that the test of one source does not wait for that of the last.
         std::array<std::uint32_t, 2048> queue;
-        static_assert(max_near_cells < queue.size());
+        static_assert(max_near_cells < std::tuple_size_v<decltype(queue)>);
         std::copy_n(inherited.nodes.begin(), inherited.node_count, queue.begin());
         for (std::size_t head = 0, tail = inherited.node_count; head < tail;) {
             // All tests of a round come first, so that none waits for the outcome of another.
@@ -138,13 +137,13 @@ private:
 
     /// The outcomes of some sources' tests.
     struct Round {
-        std::array<Pack, round_size>
-            g; ///< 1 / (softened distance) in the far lanes, and 0 in the others.
+        /// 1 / (softened distance) in the far lanes, and 0 in the others.
+        std::array<Pack, round_size> g;
         std::array<std::uint32_t, round_size> nodes;
         std::array<unsigned, round_size> far_lanes;
         std::array<unsigned, round_size> tiers; ///< In `orders`.
-        std::array<std::array<std::uint8_t, round_size>, orders.size()>
-            far; ///< Which are expanded, by tier.
+        /// For each tier, the sources to expand.
+        std::array<std::array<std::uint8_t, round_size>, orders.size()> far;
     };
 
     [[nodiscard]] VIRIAL_INLINE Separation<Dim, Pack> separation(std::uint32_t i) const {
@@ -171,7 +170,6 @@ private:
     }
 
     /// The first neglected term is about mass / R^2 ((extent + radius) / R)^Order (Dehnen 2014).
-
     VIRIAL_INLINE void meet(Round& __restrict round, std::size_t r, std::uint32_t i) const {
         using simd::constant;
         const auto& source = sources_.cells[i];

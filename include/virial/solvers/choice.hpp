@@ -1,7 +1,6 @@
 #pragma once
 
 #include <virial/core/policy.hpp>
-
 #include <virial/solvers/problem.hpp>
 
 namespace virial::inline VIRIAL_ISA {

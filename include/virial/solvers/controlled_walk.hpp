@@ -9,7 +9,6 @@
 #include <virial/tree/traverse.hpp>
 
 #include <algorithm>
-
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <virial/core/column.hpp>
 #include <virial/core/number.hpp>
 #include <virial/parallel/executor.hpp>
 #include <virial/simd/pack.hpp>
+#include <virial/solvers/direct_columns.hpp>
 #include <virial/solvers/direct_tiles.hpp>
 #include <virial/solvers/problem.hpp>
 #include <virial/solvers/scale.hpp>
@@ -13,47 +13,7 @@
 #include <cstddef>
 #include <string_view>
 
-namespace virial {
-namespace detail::inline VIRIAL_ISA {
-
-/// A copy of some points in the layout and the units of the kernels.
-template <int Dim, Precision Real>
-class PackedPoints {
-public:
-    template <class Data>
-    Data gather(const Points<Dim, Real>& points, const Scale& scale, const Executor& executor) {
-        position_.resize(points.count);
-        mass_.resize(points.count);
-        if (Data::with_size) size_.resize(points.count);
-        acceleration_.resize(points.count);
-        if (Data::with_potential) depth_.resize(points.count);
-        executor.for_blocks(points.count, light_block, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t i = begin; i < end; ++i) {
-                const Point<Dim, Real> point = scale.template apply<Real>(points[i]);
-                for (int k = 0; k < Dim; ++k) position_[k][i] = point.position[k];
-                mass_[i] = point.mass;
-                if (Data::with_size) size_[i] = point.size;
-            }
-        });
-        Data data{{}, mass_.data(), size_.data(), {}, depth_.data()};
-        for (int k = 0; k < Dim; ++k) {
-            data.position[k] = position_[k].data();
-            data.acceleration[k] = acceleration_[k].data();
-        }
-        return data;
-    }
-
-private:
-    VectorColumn<Dim, Real> position_;
-    Column<Real> mass_;
-    Column<Real> size_;
-    VectorColumn<Dim, Real> acceleration_;
-    Column<Real> depth_;
-};
-
-} // namespace detail::inline VIRIAL_ISA
-
-inline namespace VIRIAL_ISA {
+namespace virial::inline VIRIAL_ISA {
 
 /// The sum over all pairs, in the caller's precision. Its time grows as N^2.
 struct Direct {
@@ -174,5 +134,4 @@ private:
     }
 };
 
-} // namespace VIRIAL_ISA
-} // namespace virial
+} // namespace virial::inline VIRIAL_ISA

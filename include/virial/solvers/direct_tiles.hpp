@@ -6,63 +6,13 @@
 #include <virial/core/vector.hpp>
 #include <virial/physics/pair.hpp>
 #include <virial/simd/pack.hpp>
+#include <virial/solvers/direct_columns.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 
 namespace virial::detail::inline VIRIAL_ISA {
-
-/// Points and their sums, in the memory of `Column`s. Unused quantities may be null.
-template <int Dim, Precision Real, bool WithSize, bool WithPotential>
-struct Columns {
-    using Pack = simd::Pack<Real>;
-    static constexpr bool with_size = WithSize;
-    static constexpr bool with_potential = WithPotential;
-
-    PerAxis<Dim, const Real*> position;
-    const Real* mass;
-    const Real* size;
-    PerAxis<Dim, Real*> acceleration;
-    Real* depth;
-
-    /// Point i in every lane.
-    [[nodiscard]] VIRIAL_INLINE Point<Dim, Pack> one(std::size_t i) const {
-        return read([i](const Real* column) { return Pack(column[i]); });
-    }
-    /// The points from i on, one a lane.
-    [[nodiscard]] VIRIAL_INLINE Point<Dim, Pack> pack(std::size_t i) const {
-        return read([i](const Real* column) { return simd::load(column + i); });
-    }
-
-    /// Calls `visit(column, the matching part of sum)` for each quantity that is summed.
-    VIRIAL_INLINE void for_sums(auto&& sum, const auto& visit) const {
-        VIRIAL_UNROLL
-        for (int k = 0; k < Dim; ++k) visit(acceleration[k], sum.acceleration[k]);
-        if constexpr (WithPotential) visit(depth, sum.depth);
-    }
-    [[nodiscard]] VIRIAL_INLINE FieldSum<Dim, Pack> load_sums(std::size_t i) const {
-        auto sum = FieldSum<Dim, Pack>::zero();
-        for_sums(sum, [i](const Real* column, Pack& part) { part = simd::load(column + i); });
-        return sum;
-    }
-    VIRIAL_INLINE void store_sums(std::size_t i, const FieldSum<Dim, Pack>& sum) const {
-        for_sums(sum, [i](Real* column, const Pack& part) { simd::store(column + i, part); });
-    }
-
-    /// Adds all the lanes to the sums of point i.
-    VIRIAL_INLINE void add_lanes(std::size_t i, const FieldSum<Dim, Pack>& sum) const {
-        for_sums(sum, [i](Real* column, const Pack& part) { column[i] += simd::sum_lanes(part); });
-    }
-
-    /// The points whose every quantity is `from(its column)`.
-    [[nodiscard]] VIRIAL_INLINE Point<Dim, Pack> read(const auto& from) const {
-        Point<Dim, Pack> point{{}, from(mass), WithSize ? from(size) : Pack(Real{0})};
-        VIRIAL_UNROLL
-        for (int k = 0; k < Dim; ++k) point.position[k] = from(position[k]);
-        return point;
-    }
-};
 
 /// The most bodies in a tile.
 inline constexpr std::size_t max_tile = 512;

@@ -6,7 +6,6 @@
 #include <virial/parallel/executor.hpp>
 #include <virial/physics/pair.hpp>
 #include <virial/simd/pack.hpp>
-
 #include <virial/solvers/source_tree.hpp>
 #include <virial/solvers/target_tree.hpp>
 #include <virial/tree/traverse.hpp>

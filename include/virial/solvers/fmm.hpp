@@ -1,6 +1,7 @@
 #pragma once
 
 #include <virial/parallel/executor.hpp>
+#include <virial/solvers/accuracy.hpp>
 #include <virial/solvers/controlled_walk.hpp>
 #include <virial/solvers/descent.hpp>
 #include <virial/solvers/estimate.hpp>
@@ -25,7 +26,6 @@ struct Fmm {
     struct Workspace {
         detail::Trees<Dim> trees;
         detail::TargetTree<Dim> targets;
-
         detail::Descent<Dim, 5, float> low_order;
         detail::Descent<Dim, 10, double> high_order;
     };

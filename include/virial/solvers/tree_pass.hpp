@@ -15,7 +15,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-
 #include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {

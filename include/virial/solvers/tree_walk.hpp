@@ -11,7 +11,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-
+#include <optional>
 #include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {
@@ -35,37 +35,51 @@ struct TreeWalk {
     /// probes.
     VIRIAL_NOINLINE Interactions operator()(const Group<Dim>& group, tree::NodeList start,
                                             const auto& opening, Sums sums) const {
-        GroupSum<Dim, float, Softening> quick{softening, float_scale, with_potential};
-        GroupSum<Dim, double, Softening> exact{softening, {}, with_potential};
-        const auto never = [](std::uint32_t /*leaf*/) { return false; };
-        if (float_use == FloatUse::all) {
-            quick.start(group);
-            const Interactions done = add_sources(quick, group, start, opening, never);
-            if (quick.finish(sums, opening.resolution())) return done;
-        }
-        for (bool mixed = float_use == FloatUse::distant_leaves;; mixed = false) {
-            exact.start(group);
-            if (mixed) quick.start(group);
-            const double gap = group.box.longest_side() / 8;
-            const Interactions done =
-                add_sources(exact, group, start, opening, [&](std::uint32_t leaf) {
-                    const auto& cell = sources.cells[leaf];
-                    if (!mixed ||
-                        square(cell.radius + gap) >= group.box.distance2(cell.multipole.centre))
-                        return false;
-                    quick.add_sources(sources.tree.nodes()[leaf].points, sources);
-                    return true;
-                });
-            exact.finish(sums, 1);
-            if (!mixed) return done;
-            std::array<FieldSum<Dim, double>, group_size> distant;
-            if (!quick.finish(distant, 1)) continue;
-            for (std::size_t i = 0; i < group.targets.size(); ++i) sums[i] += distant[i];
-            return done;
-        }
+        std::optional<Interactions> done;
+        if (float_use == FloatUse::all) done = in_float(group, start, opening, sums);
+        if (float_use == FloatUse::distant_leaves)
+            done = in_double(group, start, opening, sums, true);
+        return done ? *done : *in_double(group, start, opening, sums, false);
     }
 
 private:
+    /// Returns nothing if float proved too coarse.
+    std::optional<Interactions> in_float(const Group<Dim>& group, tree::NodeList start,
+                                         const auto& opening, Sums sums) const {
+        GroupSum<Dim, float, Softening> sum{softening, float_scale, with_potential};
+        sum.start(group);
+        const Interactions done =
+            add_sources(sum, group, start, opening, [](std::uint32_t /*leaf*/) { return false; });
+        return sum.finish(sums, opening.resolution()) ? std::optional{done} : std::nullopt;
+    }
+
+    /// If `mixed`, leaves that are clear of the group go to float, and it may fail as `in_float`
+    /// does.
+    VIRIAL_NOINLINE std::optional<Interactions> in_double(const Group<Dim>& group,
+                                                          tree::NodeList start, const auto& opening,
+                                                          Sums sums, bool mixed) const {
+        GroupSum<Dim, double, Softening> close{softening, {}, with_potential};
+        GroupSum<Dim, float, Softening> distant{softening, float_scale, with_potential};
+        close.start(group);
+        if (mixed) distant.start(group);
+        const double gap = group.box.longest_side() / 8;
+        const auto divert = [&](std::uint32_t leaf) {
+            const auto& cell = sources.cells[leaf];
+            const bool is_clear =
+                mixed && square(cell.radius + gap) < group.box.distance2(cell.multipole.centre);
+            if (is_clear) distant.add_sources(sources.tree.nodes()[leaf].points, sources);
+            return is_clear;
+        };
+        const Interactions done = add_sources(close, group, start, opening, divert);
+        close.finish(sums, 1);
+        if (!mixed) return done;
+
+        std::array<FieldSum<Dim, double>, group_size> rest;
+        if (!distant.finish(rest, 1)) return std::nullopt;
+        for (std::size_t i = 0; i < group.targets.size(); ++i) sums[i] += rest[i];
+        return done;
+    }
+
     /// `divert(leaf)` may take a leaf away from `sum`.
     Interactions add_sources(auto& sum, const Group<Dim>& group, tree::NodeList start,
                              const auto opening, const auto& divert) const {

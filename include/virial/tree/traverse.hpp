@@ -51,7 +51,7 @@ void traverse(std::span<const Node> nodes, NodeList start,
         // Several nodes are taken in each round, so that their tests overlap.
         std::array<std::uint32_t, round_size + fan> round;
         std::size_t count = 0;
-        for (; pending_count > 0 && count + 2 <= (pending_count < wide_limit ? round_size : 2);) {
+        while (pending_count > 0 && count + 2 <= (pending_count < wide_limit ? round_size : 2)) {
             const Node& opened = nodes[pending[--pending_count]];
             for (std::uint32_t child = 0; child < fan; ++child)
                 round[count + child] = opened.first_child + child;
