@@ -39,7 +39,7 @@ class Result:
 def run(program: Path, pattern: str, reuse: bool) -> list[dict[str, Any]]:
     output = program.with_name(program.name + "_" + "".join(filter(str.isalpha, pattern)) + ".json")
     if not reuse:
-        command = [program, f"--benchmark_filter={pattern}", f"--benchmark_out={output}"]
+        command = [str(program), f"--benchmark_filter={pattern}", f"--benchmark_out={output}"]
         subprocess.run(command, check=True)
     return list(json.loads(output.read_text())["benchmarks"])
 

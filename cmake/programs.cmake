@@ -23,7 +23,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
 add_library(virial_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(virial_precompiled PRIVATE virial_program)
 target_precompile_headers(virial_precompiled PRIVATE
-  <Eigen/Core> <xsimd/xsimd.hpp> <filesystem> <fstream> <functional> <ranges> <variant>)
+  <Eigen/Core> <virial/simd/pack.hpp> <filesystem> <fstream> <functional> <ranges> <variant>)
 
 function(virial_precompile)
   foreach(target ${ARGN})

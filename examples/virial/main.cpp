@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <new>
+#include <string_view>
 
 int main(int argc, char** argv) {
     try {
@@ -19,7 +20,8 @@ int main(int argc, char** argv) {
     } catch (const std::bad_alloc&) {
         cli::note("there is not enough memory");
     } catch (const std::exception& error) {
-        cli::note(error.what());
+        const std::string_view message = error.what();
+        cli::note(message, message.ends_with("name the columns") ? " with --columns" : "");
     }
     return 1;
 }

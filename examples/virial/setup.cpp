@@ -66,6 +66,8 @@ void load_file(const Options& options, Setup& setup) {
     if (!given_G(options) && table.G) note("this format is in SI units, so G = ", *table.G);
     else if (!given_G(options) && table.has_units)
         note("the header has units, but G is 1; set --G or --units to match them");
+    else if (table.has_units)
+        note("the units in the header are not converted; they must all match G");
     setup.dim = options.dim.value_or(table.dimension);
     setup.G = given_G(options).value_or(table.G.value_or(1));
     setup.bodies = std::move(table.bodies);
@@ -80,6 +82,8 @@ AnySolver choose_solver(const Options& options) {
     if (options.theta && tree != nullptr) tree->theta = *options.theta;
     if (!options.tolerance) return solver;
     detail::Accuracy::require(*options.tolerance);
+    if (solver.get_if<Direct>() != nullptr)
+        note("--tolerance does not apply to direct, which is exact");
     if (tree != nullptr) tree->tolerance = *options.tolerance;
     if (auto* fmm = solver.get_if<Fmm>()) fmm->tolerance = *options.tolerance;
     if (auto* automatic = solver.get_if<Automatic>()) automatic->tolerance = *options.tolerance;

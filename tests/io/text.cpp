@@ -77,6 +77,11 @@ TEST_CASE("a Princeton universe is 2D and in SI units") {
     CHECK(table.dimension == 2);
     CHECK(table.G == si::G);
     CHECK((table.bodies == Bodies<3>{{5.974e24, {1.496e11, 0, 0}, {0, 2.98e4, 0}}, {1.989e30}}));
+    const std::string counted = "2\n0.0\n1.5 2 -3 4 5 6 7\n1000 0 .25 0 0 0 -1\n";
+    check_refused(counted, {"line 3", "name the columns"});
+    const Table named = parse_table(counted, {"m x y z vx vy vz"});
+    CHECK((named.bodies == expected()));
+    CHECK(!named.G);
     check_refused("1\n" + rows, {"line 4", "more bodies"});
     check_refused("9999999999\n1\n0 0 0 0 1 a.gif\n", {"9999999999", "there are 1"});
 }

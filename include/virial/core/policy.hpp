@@ -74,7 +74,10 @@ public:
 
     /// The policy with this `name`, at its default settings.
     explicit OneOf(std::string_view name) {
-        if (((name == Policies::name && (chosen_ = index_of<Policies>, true)) || ...)) return;
+        for (const std::string_view other : {std::string_view{Policies::name}...}) {
+            if (other == name) return;
+            ++chosen_;
+        }
         std::string known;
         for (const std::string& other : names()) known += (known.empty() ? "" : ", ") + other;
         fail("'", name, "' is not one of ", known);

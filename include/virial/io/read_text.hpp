@@ -139,7 +139,8 @@ private:
                    "', which is not a number",
                    parse_number(text, true)
                        ? "; a decimal comma needs semicolons between the fields"
-                       : "");
+                   : quantity(column) == Quantity::id ? "; if this is a name, name the columns"
+                                                      : "");
         require_valid(*value, sign, source_, ", line ", line_, ": ", name);
         // With both marks in use, 1.234 or 1,234 could be a thousand.
         if (const std::size_t mark = text.find_first_of(".,"); mark != std::string_view::npos) {

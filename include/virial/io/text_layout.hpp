@@ -75,16 +75,19 @@ public:
             layout.columns = TextColumns{end_.line()};
             delimiter = layout.columns.delimiter;
             layout.rows.skip_line();
-        } else if (titles_.size() == 2 && RowShape{titles_[0].line()}.is_one_number() &&
-                   RowShape{titles_[1].line()}.is_one_number()) {
+        } else if (starts_with_two_numbers() && is_universe_row(end_.line())) {
             layout.columns = TextColumns{"x y vx vy mass"};
             layout.universe_count =
                 parse_exactly<std::size_t>(split(titles_[0].line(), ' ')[0].text);
             if (!layout.universe_count)
                 refuse(titles_[0], "the number of bodies must be a whole number");
         } else {
+            if (starts_with_two_numbers() && given.empty())
+                refuse(end_, "two single numbers lead to a row that ends in no colour or image, so "
+                             "its meaning is unclear; name the columns");
             for (const TextCursor& title : titles_)
-                if (const RowShape shape{title.line()}; 2 * shape.numbers > shape.fields)
+                if (const RowShape shape{title.line()};
+                    !starts_with_two_numbers() && 2 * shape.numbers > shape.fields)
                     refuse(title, "this is neither a title nor a whole row");
             if (given.empty()) layout.columns = columns_without_header(row);
         }
@@ -102,6 +105,23 @@ private:
 
     [[noreturn]] void refuse(const TextCursor& at, std::string_view cause) const {
         fail(source_, ", line ", at.line_number(), ": ", cause);
+    }
+
+    [[nodiscard]] bool starts_with_two_numbers() const {
+        return titles_.size() == 2 && RowShape{titles_[0].line()}.is_one_number() &&
+               RowShape{titles_[1].line()}.is_one_number();
+    }
+
+    /// Five numbers and then an image or a colour, by name or as red, green and blue.
+    [[nodiscard]] bool is_universe_row(std::string_view line) const {
+        const TextFields fields = split(line, RowShape{line}.delimiter);
+        if (fields.size() > 5 && !parse_number(fields[5].text, false)) return true;
+        const auto is_channel = [](const TextField& field) {
+            return parse_exactly<unsigned char>(field.text).has_value();
+        };
+        const bool has_radius = parse_number(split(titles_[1].line(), ' ')[0].text, false) > 0;
+        return has_radius && fields.size() == 8 &&
+               std::all_of(fields.begin() + 5, fields.end(), is_channel);
     }
 
     /// A title may mention x and y too, so a header must lead to a row with as many fields, or to
@@ -131,8 +151,8 @@ private:
                 return columns;
         }
         if (!titles_.empty() && split(titles_.back().line(), row.delimiter).size() == row.fields)
-            refuse(titles_.back(),
-                   "this looks like a header, but does not name mass, x and y; name the columns");
+            refuse(titles_.back(), "this looks like a header, but lacks one of the names mass, x "
+                                   "and y; rename them, or name the columns");
         if (row.fields == 5) return TextColumns{"mass x y vx vy"};
         if (row.fields == 7) return TextColumns{"mass x y z vx vy vz"};
         if (row.fields == 8) return TextColumns{"id mass x y z vx vy vz"};

@@ -14,7 +14,7 @@ namespace virial::detail {
 
 /// The number of terms up to a degree.
 constexpr std::size_t term_count(int dim, int degree) {
-    const auto n = static_cast<std::size_t>(degree + 1);
+    const auto n = static_cast<std::size_t>(degree) + 1;
     return degree < 0 ? 0 : dim == 2 ? n * (n + 1) / 2 : n * (n + 1) * (n + 2) / 6;
 }
 

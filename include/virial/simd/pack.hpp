@@ -6,7 +6,16 @@
 #include <virial/core/number.hpp>
 #include <virial/simd/isa.hpp>
 
+// The AVX-512 intrinsics of g++ 12 warn about their own placeholder operands.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
+#else
+#include <xsimd/xsimd.hpp>
+#endif
 
 #include <array>
 #include <cmath>

@@ -99,20 +99,20 @@ public:
                 const std::uint32_t i = round.nodes[r];
                 const unsigned near_lanes = all_lanes_ & ~round.far_lanes[r];
                 // Opening is a choice, so a full list only means that sources stay whole.
-                const bool open = (near_lanes != 0) & !nodes[i].is_leaf() &
-                                  (sources_.cells[i].radius > open_above_) &
-                                  (near_count + (tail - head) + 2 < max_near_cells);
+                const bool open = all_hold(near_lanes != 0, !nodes[i].is_leaf(),
+                                           sources_.cells[i].radius > open_above_,
+                                           near_count + (tail - head) + 2 < max_near_cells);
                 queue[tail % queue.size()] = nodes[i].first_child;
                 queue[(tail + 1) % queue.size()] = nodes[i].first_child + 1;
                 tail += 2 * static_cast<std::size_t>(open);
                 field.nodes[near_count] = i;
                 field.near_lanes[near_count] = static_cast<std::uint16_t>(near_lanes);
-                near_count += !open & (near_lanes != 0);
-                const bool is_far = !open & (near_lanes != all_lanes_);
+                near_count += all_hold(!open, near_lanes != 0);
+                const bool is_far = all_hold(!open, near_lanes != all_lanes_);
                 VIRIAL_UNROLL
                 for (std::size_t tier = 0; tier < far_counts.size(); ++tier) {
                     round.far[tier][far_counts[tier]] = static_cast<std::uint8_t>(r);
-                    far_counts[tier] += is_far & (round.tiers[r] == tier);
+                    far_counts[tier] += all_hold(is_far, round.tiers[r] == tier);
                 }
                 expanded +=
                     static_cast<std::uint64_t>(!open * std::popcount(all_lanes_ ^ near_lanes));

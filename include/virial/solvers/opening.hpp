@@ -54,7 +54,7 @@ struct ByAngle {
         const auto& cell = sources.cells[i];
         const double d2 = group.box.distance2(cell.multipole.centre);
         const double size = (std::max)(sources.tree.nodes()[i].side, cell.radius);
-        const bool far = (square(size) <= square(theta) * d2) & (square(cell.radius) <= d2);
+        const bool far = all_hold(square(size) <= square(theta) * d2, square(cell.radius) <= d2);
         if constexpr (PairLaw<Softening>::reads_size)
             if (!sources.sizes
                      .empty()) // The mismatch may cost as much as the neglected multipoles.
@@ -87,9 +87,9 @@ struct ByError {
             1 / (d2 + square(softening.pair_length(group.sizes.low, 0.0) / 3) + 1e-300);
         const double pull = cell.multipole.mass * per_d2;
         const double angle2 = square(sources.extent(i)) * per_d2;
-        const bool far = (square(cell.radius) <= square(widest_angle) * d2) &
-                         ((d2 >= least_distance2) | (cell.radius == 0)) &
-                         (square(pull * angle2 * (1 / allowed)) * angle2 <= 1);
+        const bool far = all_hold(square(cell.radius) <= square(widest_angle) * d2,
+                                  !all_hold(d2 < least_distance2, cell.radius > 0),
+                                  square(pull * angle2 * (1 / allowed)) * angle2 <= 1);
         if constexpr (PairLaw<Softening>::reads_size)
             if (!sources.sizes.empty())
                 return far && mismatch_weight * pull *

@@ -92,9 +92,8 @@ private:
         const auto nodes = sources.tree.nodes();
         const auto accept = [&](std::uint32_t i) VIRIAL_INLINE_LAMBDA {
             // One or two bodies cost less than a quadrupole.
-            const bool eligible = (nodes[i].points.size() > 2) & !nodes[i].points.overlaps(own);
-            const bool far = opening.accepts(sources, i, group, softening);
-            return static_cast<bool>(eligible & far);
+            return all_hold(nodes[i].points.size() > 2, !nodes[i].points.overlaps(own),
+                            opening.accepts(sources, i, group, softening));
         };
         const auto take_cells = [&](tree::NodeList cells) {
             each.cells += cells.size();
