@@ -1,7 +1,7 @@
 // Two source files with different -march in one program: each must run its own kernels.
 #include <array>
 #include <cmath>
-#include <cstdio>
+#include <iostream>
 #include <string_view>
 
 const char* narrow(double* accelerations);
@@ -13,7 +13,7 @@ int main() {
     std::array<double, 64> b{};
     const std::string_view narrow_name = narrow(a.data());
     const std::string_view wide_name = wide(b.data());
-    std::printf("%s\n%s\n", narrow_name.data(), wide_name.data());
+    std::cout << narrow_name << '\n' << wide_name << '\n';
     for (std::size_t i = 0; i < a.size(); ++i)
         if (!(std::abs(a[i] - b[i]) < 1e-4)) return 1;
     // Another width adds in another order, so equal bits would mean a shared kernel.
