@@ -4,7 +4,6 @@
 // each operation on such series. All are worked out at compile time.
 
 #include <virial/core/config.hpp>
-#include <virial/core/vector.hpp>
 
 #include <array>
 #include <cstddef>
@@ -21,25 +20,23 @@ constexpr std::size_t term_count(int dim, int degree) {
 /// The powers of x, y and z in a term. Terms are ordered by degree.
 template <int Dim>
 struct Powers {
-    PerAxis<Dim, int> of{};
+    int of[3]{}; ///< A plain array: checked indexing would exceed clang's budget for constant
+                 ///< evaluation.
 
-    [[nodiscard]] constexpr int degree() const {
-        return of[0] + of[1] + (Dim == 3 ? of[Dim - 1] : 0);
-    }
+    [[nodiscard]] constexpr int degree() const { return of[0] + of[1] + of[2]; }
     [[nodiscard]] constexpr std::uint16_t index() const {
-        const std::size_t before =
-            term_count(Dim, degree() - 1) + (Dim == 3 ? term_count(2, degree() - of[0] - 1) : 0);
-        return static_cast<std::uint16_t>(before + static_cast<std::size_t>(of[Dim - 1]));
+        const int n = degree();
+        const int rest = n - of[0];
+        return static_cast<std::uint16_t>(Dim == 2 ? n * (n + 1) / 2 + rest
+                                                   : n * (n + 1) * (n + 2) / 6 +
+                                                         rest * (rest + 1) / 2 + of[2]);
     }
     [[nodiscard]] constexpr Powers plus(int axis, int power) const {
         Powers sum = *this;
         sum.of[axis] += power;
         return sum;
     }
-    [[nodiscard]] constexpr Powers plus(Powers other) const {
-        for (int k = 0; k < Dim; ++k) other.of[k] += of[k];
-        return other;
-    }
+
     /// The axis with the lowest power that is not zero.
     [[nodiscard]] constexpr int thinnest_axis() const {
         int axis = 0;
@@ -107,8 +104,8 @@ inline constexpr auto listed = [] {
         return n;
     }();
     std::array<Item, count> all{};
-    std::size_t n = 0;
-    List{}([&](const Item& item) { all[n++] = item; });
+    Item* next = all.data();
+    List{}([&](const Item& item) { *next++ = item; });
     return all;
 }();
 
