@@ -1,7 +1,16 @@
 #pragma once
 
-/// Marks the small functions of a kernel, which are only fast once merged into its loop.
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#if defined(__SANITIZE_ADDRESS__)
+#define VIRIAL_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define VIRIAL_SANITIZED
+#endif
+#endif
+
+/// Marks the small functions of a kernel, which are only fast once merged into its loop. Under a
+/// sanitizer, forcing that would triple the compile time.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(VIRIAL_SANITIZED)
 #define VIRIAL_INLINE [[gnu::always_inline]] inline
 #define VIRIAL_INLINE_LAMBDA __attribute__((always_inline))
 #else
