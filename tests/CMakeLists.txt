@@ -14,7 +14,7 @@ target_compile_definitions(test_support INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSE
 # Everything that depends on the instruction set's kernels, and little else.
 add_executable(kernel_tests
   support/main.cpp support/trial.cpp
-  diagnostics/diagnostics.cpp integrators/conformance.cpp simd/inverse_root.cpp
+  diagnostics/diagnostics.cpp integrators/conformance.cpp simd/inverse_root.cpp simd/lanes.cpp
   solvers/barnes_hut.cpp solvers/conformance.cpp solvers/hard_inputs.cpp solvers/tolerance.cpp)
 virial_add_instances(kernel_tests support/trial_instance.cpp)
 

@@ -54,22 +54,22 @@ TEST_CASE_TEMPLATE("the error of a quadrupole falls as the cube of the cell's si
     const PerAxis<3, double> target{{1.1, -1.2, 0.7}};
     const auto errors = [&](double size) {
         Random random{4};
-        std::vector<Multipole<3>> bodies(9);
+        std::vector<Multipole<3, double>> bodies(9);
         auto exact = FieldSum<3, double>::zero();
-        for (Multipole<3>& body : bodies) {
+        for (Multipole<3, double>& body : bodies) {
             body.mass = square(random.uniform());
             for (int k = 0; k < 3; ++k) body.centre[k] = size * square(random.uniform());
             const Separation<3, double> pair{target, body.centre};
             attract<true>(exact, pair, law(pair, 0.0, 0.0), body.mass);
         }
         const auto part = [&](std::size_t i) {
-            return Multipole<3>::merge(3 * i, 3 * i + 3, [&](std::size_t j) { return bodies[j]; });
+            return merge<3, double>(3, [&](std::size_t j) { return bodies[3 * i + j]; });
         };
-        const auto cell = Multipole<3>::merge(0, 3, part);
+        const auto cell = merge<3, double>(3, part);
         const Separation<3, double> pair{target, cell.centre};
         auto sum = FieldSum<3, double>::zero();
         attract<true>(sum, pair, law(pair, 0.0, 0.0), cell.mass,
-                      Quadrupole<3, double>::of(cell.spread, 1));
+                      Quadrupole<3, double>::of(cell.spread));
         return std::array{std::sqrt(Separation<3, double>{sum.acceleration, exact.acceleration}.r2),
                           std::abs(sum.depth - exact.depth)};
     };

@@ -28,6 +28,7 @@ TEST_CASE_TEMPLATE("inverse roots have their stated accuracy", Real, float, doub
     };
     CHECK(worst(simd::ExactRoot{}) < 5 * ulp);
     CHECK(worst(simd::QuickRoot{}) < (sizeof(Real) == 4 ? 1.3e-6 : 5 * ulp));
+    CHECK(worst(simd::RoughRoot{}) < simd::RoughRoot::error<simd::Pack<Real>> + 5 * ulp);
     // The series that AVX-512 uses, from the worst estimates that it may give.
     for (const double miss : {-0x1p-14, 0x1p-14})
         CHECK(worst([=](const auto& x) {
@@ -35,17 +36,6 @@ TEST_CASE_TEMPLATE("inverse roots have their stated accuracy", Real, float, doub
                              ? 1
                              : 3 > (x, simd::constant<simd::Pack<Real>>(1 + miss) / simd::root(x));
               }) < 5 * ulp);
-}
-
-TEST_CASE_TEMPLATE("sums across lanes", Real, float, double) {
-    using Pack = simd::Pack<Real>;
-    constexpr std::size_t total = Pack::size * (Pack::size - 1) / 2;
-    CHECK(simd::sum_lanes(simd::lane_numbers<Real>()) == static_cast<Real>(total));
-    const auto sums = simd::lanes(simd::sum_each<Pack>(Pack::size - 1, [](std::size_t i) {
-        return Pack(static_cast<Real>(i + 1)) * simd::lane_numbers<Real>();
-    }));
-    for (std::size_t i = 0; i < Pack::size; ++i)
-        CHECK(sums[i] == static_cast<Real>((i + 1) % Pack::size * total));
 }
 
 TEST_SUITE_END();

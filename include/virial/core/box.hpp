@@ -47,15 +47,6 @@ struct Box {
         for (int k = 0; k < Dim; ++k) side = (std::max)(side, axes[k].width());
         return side;
     }
-
-    /// The square of the distance to the nearest point of the box.
-    [[nodiscard]] VIRIAL_INLINE double distance2(const PerAxis<Dim, double>& point) const {
-        double sum = 0;
-        VIRIAL_UNROLL
-        for (int k = 0; k < Dim; ++k)
-            sum += square(point[k] - (std::min)((std::max)(point[k], axes[k].low), axes[k].high));
-        return sum;
-    }
 };
 
 } // namespace virial

@@ -1,7 +1,7 @@
 #pragma once
 
-// The terms of a Taylor series in several variables, and the lists of multiply-adds that make up
-// each operation on such series. All are worked out at compile time.
+// The terms of a Taylor series in several variables, and the tables that relate them. All are
+// worked out at compile time.
 
 #include <virial/core/config.hpp>
 
@@ -37,31 +37,19 @@ struct Powers {
         return sum;
     }
 
-    /// The axis with the lowest power that is not zero.
-    [[nodiscard]] constexpr int thinnest_axis() const {
-        int axis = 0;
-        for (int k = 1; k < Dim; ++k)
-            if (of[k] > 0 && (of[axis] == 0 || of[k] < of[axis])) axis = k;
-        return axis;
-    }
+    /// The first axis whose power is not zero.
+    [[nodiscard]] constexpr int first_axis() const { return of[0] > 0 ? 0 : of[1] > 0 ? 1 : 2; }
 };
 
 /// How a term follows from those of lower degree.
 struct Term {
-
-    std::uint16_t lower = 0;       ///< With one power less along `axis`.
-    std::uint16_t twice_lower = 0; ///< With two less, if `power` is at least 2.
+    std::uint16_t lower = 0; ///< With one power less along `axis`.
+    std::uint16_t place = 0; ///< In a cube, where that of n + m is the sum of those of n and m.
     std::uint8_t axis = 0;
-    std::uint8_t power = 0;
     std::uint8_t degree = 0;
+    std::uint16_t higher[3]{}; ///< With one power more along each axis.
+    double inverse_power = 1;  ///< Along `axis`.
     double inverse_factorial = 1;
-};
-
-/// Three indices: what is added to, and the two factors.
-struct Product {
-    std::uint16_t sum = 0;
-    std::uint16_t left = 0;
-    std::uint16_t right = 0;
 };
 
 template <int Dim, int Degree>
@@ -79,87 +67,57 @@ inline constexpr auto all_powers = [] {
 template <int Dim, int Degree>
 inline constexpr auto terms = [] {
     std::array<Term, term_count(Dim, Degree)> all{};
-    for (std::size_t i = 1; i < all.size(); ++i) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
         const Powers<Dim> powers = all_powers<Dim, Degree>[i];
-        const int axis = powers.thinnest_axis();
-        const int power = powers.of[axis];
-        const std::uint16_t lower = powers.plus(axis, -1).index();
-        all[i] = {lower,
-                  power > 1 ? powers.plus(axis, -2).index() : lower,
-                  static_cast<std::uint8_t>(axis),
-                  static_cast<std::uint8_t>(power),
-                  static_cast<std::uint8_t>(powers.degree()),
-                  all[lower].inverse_factorial / power};
+        Term& term = all[i];
+        for (int k = 0; k < Dim; ++k) {
+            term.place = static_cast<std::uint16_t>(term.place * (Degree + 1) + powers.of[k]);
+            term.higher[k] = powers.plus(k, 1).index();
+        }
+        if (i == 0) continue;
+        term.axis = static_cast<std::uint8_t>(powers.first_axis());
+        term.lower = powers.plus(term.axis, -1).index();
+        term.degree = static_cast<std::uint8_t>(powers.degree());
+        term.inverse_power = 1.0 / powers.of[term.axis];
+        term.inverse_factorial = all[term.lower].inverse_factorial * term.inverse_power;
     }
     return all;
 }();
 
-/// The array of all that `List` emits.
-template <class List>
-inline constexpr auto listed = [] {
-    using Item = typename List::Item;
-    constexpr std::size_t count = [] {
-        std::size_t n = 0;
-        List{}([&](const Item& /*unused*/) { ++n; });
-        return n;
-    }();
-    std::array<Item, count> all{};
-    Item* next = all.data();
-    List{}([&](const Item& item) { *next++ = item; });
-    return all;
-}();
-
-/// A shift of origin, one axis at a time and in place: term `sum` takes term `left` times the
-/// `right`-th of the numbers delta_axis^j / j!, which lie axis by axis.
-template <int Dim, int Degree, bool Upward>
-struct ShiftList {
-    using Item = Product;
-
-    constexpr void operator()(const auto& emit) const {
-        constexpr auto& all = all_powers<Dim, Degree>;
-        for (int axis = 0; axis < Dim; ++axis)
-            for (std::size_t i = 0; i < all.size(); ++i) {
-                const Powers<Dim> powers = all[Upward ? all.size() - 1 - i : i];
-                for (int j = 1; j <= (Upward ? powers.of[axis] : Degree - powers.degree()); ++j)
-                    emit({powers.index(), powers.plus(axis, Upward ? -j : j).index(),
-                          static_cast<std::uint16_t>(axis * Degree + j - 1)});
-            }
-    }
+/// Two terms that differ by `gap` powers along one axis.
+struct Step {
+    std::uint16_t high = 0;
+    std::uint16_t low = 0;
+    std::uint16_t gap = 0;
 };
 
-/// Places for the terms in a cube, where that of n + m is the sum of those of n and m.
+/// The number of such pairs along an axis, up to a degree.
+constexpr std::size_t step_count(int dim, int degree) {
+    return term_count(dim, degree) * static_cast<std::size_t>(degree) /
+           static_cast<std::size_t>(dim + 1);
+}
+
+/// Those of each axis, in the order of their higher terms.
 template <int Dim, int Degree>
-inline constexpr auto cube_places = [] {
-    std::array<std::uint16_t, term_count(Dim, Degree)> places{};
-    for (std::size_t i = 0; i < places.size(); ++i)
-        for (int k = 0; k < Dim; ++k)
-            places[i] = static_cast<std::uint16_t>(places[i] * (Degree + 1) +
-                                                   all_powers<Dim, Degree>[i].of[k]);
-    return places;
+inline constexpr auto steps = [] {
+    std::array<std::array<Step, step_count(Dim, Degree)>, static_cast<std::size_t>(Dim)> all{};
+    int axis = 0;
+    for (auto& list : all) {
+        Step* next = list.data();
+        for (const Powers<Dim> powers : all_powers<Dim, Degree>)
+            for (int gap = 1; gap <= powers.of[axis]; ++gap)
+                *next++ = {powers.index(), powers.plus(axis, -gap).index(),
+                           static_cast<std::uint16_t>(gap)};
+        ++axis;
+    }
+    return all;
 }();
 
-/// Axis `sum` of a gradient takes local term `left` times monomial `right`.
-template <int Dim, int Order>
-struct GradientList {
-    using Item = Product;
-
-    constexpr void operator()(const auto& emit) const {
-        for (const Powers<Dim> n : all_powers<Dim, Order - 1>)
-            for (int axis = 0; axis < Dim; ++axis)
-                emit({static_cast<std::uint16_t>(axis), n.plus(axis, 1).index(), n.index()});
-    }
-};
-
-/// Calls `visit(i)` for each i below `Count`. Unrolled, table look-ups become constants, at a cost
-/// in compile time that only the low orders repay.
-template <std::size_t Count, bool Unrolled>
+/// Calls `visit(i)` for each i below `Count`, unrolled so that table look-ups become constants.
+template <std::size_t Count>
 VIRIAL_INLINE void repeat(const auto& visit) {
-    if constexpr (Unrolled) {
-        VIRIAL_UNROLL_ALL
-        for (std::size_t i = 0; i < Count; ++i) visit(i);
-    } else {
-        for (std::size_t i = 0; i < Count; ++i) visit(i);
-    }
+    VIRIAL_UNROLL_ALL
+    for (std::size_t i = 0; i < Count; ++i) visit(i);
 }
 
 } // namespace virial::detail

@@ -47,38 +47,47 @@ struct Symmetric {
 
 /// The mass of some bodies, their centre of mass, and the mass-weighted mean of y y^T, where y is
 /// a body's offset from that centre.
-template <int Dim>
+template <int Dim, simd::Number T>
 struct Multipole {
-    PerAxis<Dim, double> centre{};
-    double mass = 0;
-    Symmetric<Dim, double> spread{};
-
-    /// The multipole of `part(i)` for i from `begin` to `end`, whose total mass is not zero.
-    static Multipole merge(std::size_t begin, std::size_t end, const auto& part) {
-        // Offsets from the first part are exact for coincident bodies, and small far from the
-        // origin.
-        Multipole whole{.centre = part(begin).centre};
-        PerAxis<Dim, double> moment{};
-        for (std::size_t i = begin; i < end; ++i) {
-            const Multipole& piece = part(i);
-            whole.mass += piece.mass;
-            for (int k = 0; k < Dim; ++k)
-                moment[k] += piece.mass * (piece.centre[k] - whole.centre[k]);
-        }
-        const double per_mass = 1 / whole.mass;
-        for (int k = 0; k < Dim; ++k) whole.centre[k] += moment[k] * per_mass;
-
-        for (std::size_t i = begin; i < end; ++i) {
-            const Multipole& piece = part(i);
-            const auto y = Separation<Dim, double>{whole.centre, piece.centre}.d;
-            const double share = piece.mass * per_mass;
-            for (int a = 0; a < Dim; ++a)
-                for (int b = 0; b <= a; ++b)
-                    whole.spread(a, b) += share * (piece.spread(a, b) + y[a] * y[b]);
-        }
-        return whole;
-    }
+    PerAxis<Dim, T> centre;
+    T mass;
+    Symmetric<Dim, T> spread;
 };
+
+/// The multipole of `part(i)` for each i below `count`, whose total mass is not zero.
+template <int Dim, simd::Number T>
+VIRIAL_INLINE Multipole<Dim, T> merge(std::size_t count, const auto& part) {
+    // Offsets from the first part are exact for coincident bodies, and small far from the origin.
+    Multipole<Dim, T> whole{part(0).centre, T(0.0), {}};
+    PerAxis<Dim, T> moment;
+    moment.values.fill(T(0.0));
+    whole.spread.entries.values.fill(T(0.0));
+    for (std::size_t i = 0; i < count; ++i) {
+        const Multipole<Dim, T> piece = part(i);
+        whole.mass += piece.mass;
+        VIRIAL_UNROLL
+        for (int k = 0; k < Dim; ++k)
+            moment[k] =
+                simd::multiply_add(piece.mass, piece.centre[k] - whole.centre[k], moment[k]);
+    }
+    const T per_mass = T(1.0) / whole.mass;
+    VIRIAL_UNROLL
+    for (int k = 0; k < Dim; ++k) whole.centre[k] += moment[k] * per_mass;
+
+    for (std::size_t i = 0; i < count; ++i) {
+        const Multipole<Dim, T> piece = part(i);
+        const auto y = Separation<Dim, T>{whole.centre, piece.centre}.d;
+        const T share = piece.mass * per_mass;
+        VIRIAL_UNROLL
+        for (int a = 0; a < Dim; ++a) {
+            VIRIAL_UNROLL
+            for (int b = 0; b <= a; ++b)
+                whole.spread(a, b) = simd::multiply_add(
+                    share, simd::multiply_add(y[a], y[b], piece.spread(a, b)), whole.spread(a, b));
+        }
+    }
+    return whole;
+}
 
 /// A spread S with the constants of the series multiplied in.
 template <int Dim, simd::Number T>
@@ -86,27 +95,12 @@ struct Quadrupole {
     Symmetric<Dim, T> tensor; ///< 3 S
     T half_trace;             ///< 3 tr S / 2
 
-    /// For coordinates that were multiplied by `length_scale`.
-    VIRIAL_INLINE static Quadrupole of(const Symmetric<Dim, double>& spread, double length_scale) {
-        const double factor = 3 * length_scale * length_scale;
-        Quadrupole quadrupole;
+    VIRIAL_INLINE static Quadrupole of(Symmetric<Dim, T> spread) {
         VIRIAL_UNROLL
-        for (int e = 0; e < Symmetric<Dim, T>::count; ++e)
-            quadrupole.tensor.entries[e] = simd::constant<T>(factor * spread.entries[e]);
-        quadrupole.half_trace = simd::constant<T>(0.5) * quadrupole.tensor.trace();
-        return quadrupole;
+        for (T& entry : spread.entries.values) entry *= simd::constant<T>(3);
+        return {spread, simd::constant<T>(0.5) * spread.trace()};
     }
 };
-
-template <int Dim, Precision Real>
-VIRIAL_INLINE Quadrupole<Dim, simd::Pack<Real>> broadcast(const Quadrupole<Dim, Real>& quadrupole) {
-    Quadrupole<Dim, simd::Pack<Real>> pack;
-    VIRIAL_UNROLL
-    for (int e = 0; e < Symmetric<Dim, Real>::count; ++e)
-        pack.tensor.entries[e] = quadrupole.tensor.entries[e];
-    pack.half_trace = quadrupole.half_trace;
-    return pack;
-}
 
 /// Adds the pull of a cell of mass m and spread S. With d the separation,
 ///   depth = m (g0 + (g2 d.Sd - g1 tr S) / 2),

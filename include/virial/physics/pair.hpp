@@ -17,14 +17,19 @@ struct Point {
     T size; ///< What the softening policy reads of this body.
 };
 
+/// The same vector in every lane.
+template <simd::Number T, int Dim>
+VIRIAL_INLINE PerAxis<Dim, T> spread_over(const PerAxis<Dim, simd::RealOf<T>>& vector) {
+    PerAxis<Dim, T> packs;
+    VIRIAL_UNROLL
+    for (int k = 0; k < Dim; ++k) packs[k] = T(vector[k]);
+    return packs;
+}
+
 template <int Dim, Precision Real>
 VIRIAL_INLINE Point<Dim, simd::Pack<Real>> broadcast(const Point<Dim, Real>& point) {
-    Point<Dim, simd::Pack<Real>> pack;
-    VIRIAL_UNROLL
-    for (int k = 0; k < Dim; ++k) pack.position[k] = point.position[k];
-    pack.mass = point.mass;
-    pack.size = point.size;
-    return pack;
+    using Pack = simd::Pack<Real>;
+    return {spread_over<Pack>(point.position), Pack(point.mass), Pack(point.size)};
 }
 
 /// The field summed so far at a point. Its `depth` is minus the potential.

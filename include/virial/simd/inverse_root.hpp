@@ -83,4 +83,21 @@ struct QuickRoot {
     }
 };
 
+/// The processor's estimate as it is.
+struct RoughRoot {
+    /// A bound on the relative error of 1/r^3.
+    template <Number T>
+    static constexpr double error = estimate_bits<T> == 0 ? 0 : 4.5 / (1 << estimate_bits<T>);
+
+    template <Number T>
+    VIRIAL_INLINE InversePowers<T> operator()(const T& r2) const {
+        if constexpr (estimate_bits<T> == 0) {
+            return divide(r2);
+        } else {
+            const T y = estimate(r2);
+            return {y, y * y, y * y * y};
+        }
+    }
+};
+
 } // namespace virial::simd::inline VIRIAL_ISA

@@ -1,32 +1,27 @@
 #pragma once
 
 // Arithmetic that reads the same for a number and for a SIMD pack, in every version of xsimd.
+// AVX-512 operations are in their masked form, because g++ 12 warns about its own unmasked ones.
 
 #include <virial/core/config.hpp>
 #include <virial/core/number.hpp>
 #include <virial/simd/isa.hpp>
 
-// The AVX-512 intrinsics of g++ 12 warn about their own placeholder operands.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #include <xsimd/xsimd.hpp>
-#pragma GCC diagnostic pop
-#else
-#include <xsimd/xsimd.hpp>
-#endif
 
 #include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 namespace virial::simd::inline VIRIAL_ISA {
 
 template <Precision Real>
 using Pack = xsimd::batch<Real, xsimd::default_arch>;
+
+using Doubles = Pack<double>;
 
 template <Precision Real>
 inline constexpr std::size_t width = Pack<Real>::size;
@@ -92,24 +87,54 @@ VIRIAL_INLINE Pack<double> load_as_double(const Real* numbers) {
     return generate<Pack<double>>([numbers](std::size_t i) { return numbers[i]; });
 }
 
-/// (x - origin) scale for a pack's worth of doubles, rounded only then to the pack's precision.
+/// How many packs of doubles have as many lanes as a `T`.
 template <Packed T>
-VIRIAL_INLINE T load_scaled(const double* x, double origin, double scale) {
-    const auto part = [&](std::size_t first) VIRIAL_INLINE_LAMBDA {
-        return (Pack<double>::load_unaligned(x + first) - Pack<double>(origin)) *
-               Pack<double>(scale);
-    };
+inline constexpr std::size_t doubles_in = T::size / width<double>;
+
+/// Rounds the packs of doubles `part(0)`, and in float `part(1)`, into one pack.
+template <Packed T>
+VIRIAL_INLINE T narrow(const auto& part) {
     if constexpr (std::same_as<T, Pack<double>>) return part(0);
 #if defined(__AVX512DQ__)
     else
         return _mm512_maskz_insertf32x8(
             0xffff, _mm512_castps256_ps512(_mm512_maskz_cvtpd_ps(0xff, part(0))),
-            _mm512_maskz_cvtpd_ps(0xff, part(8)), 1);
+            _mm512_maskz_cvtpd_ps(0xff, part(1)), 1);
 #elif defined(__AVX__) && !defined(__AVX512F__)
-    else return _mm256_set_m128(_mm256_cvtpd_ps(part(4)), _mm256_cvtpd_ps(part(0)));
+    else return _mm256_set_m128(_mm256_cvtpd_ps(part(1)), _mm256_cvtpd_ps(part(0)));
 #else
-    else return generate<T>([&](std::size_t i) { return (x[i] - origin) * scale; });
+    else {
+        const std::array<Pack<double>, 2> parts{part(0), part(1)};
+        return generate<T>(
+            [&](std::size_t i) { return lane(parts[i / width<double>], i % width<double>); });
+    }
 #endif
+}
+
+/// The inverse of `narrow`, for one part.
+template <Packed T>
+VIRIAL_INLINE Pack<double> widen(const T& pack, [[maybe_unused]] std::size_t part) {
+    if constexpr (std::same_as<T, Pack<double>>) return pack;
+#if defined(__AVX512DQ__)
+    else
+        return _mm512_maskz_cvtps_pd(0xff, part == 0 ? _mm512_maskz_extractf32x8_ps(0xff, pack, 0)
+                                                     : _mm512_maskz_extractf32x8_ps(0xff, pack, 1));
+#elif defined(__AVX__) && !defined(__AVX512F__)
+    else
+        return _mm256_cvtps_pd(part == 0 ? _mm256_castps256_ps128(pack)
+                                         : _mm256_extractf128_ps(pack, 1));
+#else
+    else return load_as_double(lanes(pack).data() + part * width<double>);
+#endif
+}
+
+/// (x - origin) scale for a pack's worth of doubles, rounded only then to the pack's precision.
+template <Packed T>
+VIRIAL_INLINE T load_scaled(const double* x, double origin, double scale) {
+    return narrow<T>([&](std::size_t part) VIRIAL_INLINE_LAMBDA {
+        return (Doubles::load_unaligned(x + part * Doubles::size) - Doubles(origin)) *
+               Doubles(scale);
+    });
 }
 
 /// Bit i is set if lane i of the mask is. xsimd 8 has no function for it.
@@ -135,6 +160,20 @@ VIRIAL_INLINE Pack<Real> lane_numbers() {
                                                   8, 9, 10, 11, 12, 13, 14, 15};
     static_assert(width<Real> <= numbers.size());
     return Pack<Real>::load_unaligned(numbers.data());
+}
+
+/// The mask of the first `count` lanes. A difference that has wrapped below zero gives none.
+template <Precision Real>
+VIRIAL_INLINE auto first_lanes(std::size_t count) {
+    return lane_numbers<Real>() < Pack<Real>(static_cast<Real>(static_cast<std::ptrdiff_t>(count)));
+}
+
+/// As `load_scaled`, with `spare` in the lanes from `count` on.
+template <Packed T>
+VIRIAL_INLINE T load_scaled(const double* x, double origin, double scale, std::size_t count,
+                            double spare) {
+    return xsimd::select(first_lanes<RealOf<T>>(count), load_scaled<T>(x, origin, scale),
+                         constant<T>(spare));
 }
 
 /// a b + c. xsimd 8 does not fuse it on AVX-512.
@@ -183,19 +222,34 @@ VIRIAL_INLINE bool any(const Mask& mask) {
 template <Number T>
 VIRIAL_INLINE T larger(const T& a, const T& b) {
     if constexpr (Precision<T>) return a > b ? a : b;
+#if defined(__AVX512F__)
+    else if constexpr (std::same_as<T, Doubles>) return _mm512_maskz_max_pd(0xff, a, b);
+    else return _mm512_maskz_max_ps(0xffff, a, b);
+#else
     else return (xsimd::max)(a, b);
+#endif
 }
 
 template <Number T>
 VIRIAL_INLINE T smaller(const T& a, const T& b) {
     if constexpr (Precision<T>) return a < b ? a : b;
+#if defined(__AVX512F__)
+    else if constexpr (std::same_as<T, Doubles>) return _mm512_maskz_min_pd(0xff, a, b);
+    else return _mm512_maskz_min_ps(0xffff, a, b);
+#else
     else return (xsimd::min)(a, b);
+#endif
 }
 
 template <Number T>
 VIRIAL_INLINE T root(const T& x) {
     if constexpr (Precision<T>) return std::sqrt(x);
+#if defined(__AVX512F__)
+    else if constexpr (std::same_as<T, Doubles>) return _mm512_maskz_sqrt_pd(0xff, x);
+    else return _mm512_maskz_sqrt_ps(0xffff, x);
+#else
     else return xsimd::sqrt(x);
+#endif
 }
 
 template <Packed T>
@@ -205,11 +259,13 @@ VIRIAL_INLINE T magnitude(const T& x) {
 
 template <Packed T>
 VIRIAL_INLINE RealOf<T> sum_lanes(const T& pack) {
-#if XSIMD_VERSION_MAJOR < 9
-    return xsimd::hadd(pack);
-#else
-    return xsimd::reduce_add(pack);
-#endif
+    auto values = lanes(pack);
+    VIRIAL_UNROLL
+    for (std::size_t half = T::size / 2; half > 0; half /= 2) {
+        VIRIAL_UNROLL
+        for (std::size_t i = 0; i < half; ++i) values[i] += values[i + half];
+    }
+    return values[0];
 }
 
 /// Whether every lane is at most `limit`, which a NaN is not. Lanes must not be negative.
@@ -220,15 +276,6 @@ VIRIAL_INLINE bool all_within(const T& pack, double limit) {
 #else
     return xsimd::all(pack <= constant<T>(limit));
 #endif
-}
-
-/// Lane i of the result is the sum of the lanes of `pack(i)`, or 0 from lane `count` on.
-template <Packed T>
-VIRIAL_INLINE T sum_each(std::size_t count, const auto& pack) {
-    std::array<T, T::size> packs;
-    VIRIAL_UNROLL
-    for (std::size_t i = 0; i < T::size; ++i) packs[i] = i < count ? pack(i) : constant<T>(0);
-    return xsimd::haddp(packs.data());
 }
 
 } // namespace virial::simd::inline VIRIAL_ISA

@@ -29,7 +29,7 @@ struct Automatic {
     void validate() const { detail::Accuracy::require(tolerance); }
 
     /// The solver for this many bodies with mass, of which `mutual` says whether they are targets
-    /// too, and this many other targets. Costs are in about a nanosecond of one AVX2 core.
+    /// too, and this many other targets. Costs are in about a nanosecond of one core.
     template <int Dim, Precision Real>
     [[nodiscard]] Choice choose(std::size_t sources, std::size_t probes = 0,
                                 bool mutual = true) const {
@@ -41,17 +41,23 @@ struct Automatic {
         const auto count = static_cast<double>(sources);
         const double own = mutual ? count : 0;
         const double targets = own + static_cast<double>(probes);
-        const double direct = (in_float ? 0.48 : 1.2) * count * (targets - own / 2);
+        constexpr double flat = Dim == 2 ? 0.78 : 1;
+        const double direct =
+            (Dim == 2 ? 0.8 : 1) * (in_float ? 0.37 : 0.78) * count * (targets - own / 2);
         // A tree's cost for a target grows with the sources until it levels off.
         const double tightness = (std::max)(0.1, 1e-3 / tolerance);
         const double level =
-            Dim == 3 ? 1450 * std::pow(tightness, 0.36) : 520 * std::pow(tightness, 0.28);
-        const double per_pair = tolerance >= 5e-5 ? 0.42 : tolerance >= 1e-6 ? 0.52 : 1.2;
-        const double tree = 100 * count + targets * (80 + (std::min)(level, per_pair * count));
+            Dim == 3 ? 850 * std::pow(tightness, 0.3) : 280 * std::pow(tightness, 0.25);
+        const double per_pair = tolerance >= 5e-4   ? 0.27
+                                : tolerance >= 5e-5 ? 0.31
+                                : tolerance >= 1e-6 ? 0.38
+                                                    : 0.9;
+        const double tree = flat * (35 * count + 25 * targets) +
+                            targets * (std::min)(level, flat * per_pair * count);
 
         if (direct_suffices && direct <= tree) return Direct{};
         // Expansions about the targets pay only where those lie close together.
-        if (count < 2 * level || targets < count / 4) return BarnesHut{.tolerance = tolerance};
+        if (count < 2.8 * level || targets < count / 4) return BarnesHut{.tolerance = tolerance};
         return Fmm{tolerance};
     }
 

@@ -47,17 +47,17 @@ struct BarnesHut {
 
 private:
     template <int Dim, SofteningPolicy Softening>
-    Interactions
-    walk_by_angle(detail::TreeWalk<Dim, Softening> walk, const detail::TargetSet<Dim>& targets,
-                  std::vector<detail::tree::Range>& groups, const Executor& executor) const {
-        walk.quadrupoles = quadrupoles;
-        detail::tree::find_groups(targets.tree.nodes(), detail::group_size, groups);
+    Interactions walk_by_angle(const detail::TreeWalk<Dim, Softening>& walk,
+                               const detail::TargetSet<Dim>& targets,
+                               std::vector<detail::tree::Range>& groups,
+                               const Executor& executor) const {
+
+        detail::tree::find_groups(targets.points.tree.nodes(), detail::group_size, groups);
         return detail::count_each(executor, groups.size(), [&](std::size_t i) {
-            detail::GroupPoints<Dim> points;
             detail::GroupSums<Dim> sums;
             targets.announce(groups[i]);
-            const Interactions done = walk(targets.load(groups[i], points), detail::tree::root,
-                                           detail::ByAngle{theta}, sums);
+            const Interactions done = walk({targets.points, groups[i]}, detail::tree::root,
+                                           detail::ByAngle{theta, quadrupoles}, sums);
             targets.store(groups[i], sums);
             return done;
         });
@@ -67,16 +67,17 @@ private:
     Interactions walk_by_error(const detail::TreeWalk<Dim, Softening>& walk,
                                const detail::TargetSet<Dim>& targets, detail::TargetTree<Dim>& tree,
                                const Executor& executor) const {
-        constexpr std::size_t groups_per_estimate = 8;
-        tree.build(targets, detail::group_size, groups_per_estimate, executor);
+
+        tree.build(targets, detail::group_size, executor);
         detail::estimate_accelerations(tree, walk.sources, walk.softening, executor);
-        detail::Accuracy accuracy{tolerance};
-        accuracy.quadrupole /= 1.7; // Here quadrupoles carry the far field too.
+        detail::Accuracy accuracy{tolerance, Dim};
+        accuracy.quadrupole =
+            0.15 * accuracy.share(0.5); // Here quadrupoles carry the far field too.
         const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {
             const detail::TargetCell<Dim>& cell = tree.cells()[i];
             return cell.parts > 0 ? Interactions{}
-                                  : controlled(cell, detail::tree::root,
+                                  : controlled(cell.points, cell.acceleration, detail::tree::root,
                                                [](const auto&... /*no far field*/) {});
         });
     }
@@ -89,15 +90,12 @@ Interactions BarnesHut::evaluate(const Problem<Dim, Real, Softening>& problem,
     using detail::tree::Split;
     const bool by_angle = tolerance == 0;
     // Below this angle, the rounding of float would rival the error of the quadrupoles.
-    const auto float_use = !by_angle      ? detail::Accuracy{tolerance}.float_use
+    const auto float_use = !by_angle      ? detail::Accuracy{tolerance, Dim}.float_use
                            : theta >= 0.2 ? detail::FloatUse::all
                                           : detail::FloatUse::none;
-    const detail::tree::Shape shape{20, by_angle ? Split::octants : Split::halves};
+
     return workspace.trees.pass(
-        problem, shape, float_use, executor,
-        [&] {
-            if (!by_angle) workspace.trees.sources.measure_extents(3, executor);
-        },
+        problem, by_angle ? Split::octants : Split::halves, float_use, executor,
         [&](const detail::TreeWalk<Dim, Softening>& walk, const detail::TargetSet<Dim>& targets) {
             return by_angle ? walk_by_angle(walk, targets, workspace.groups, executor)
                             : walk_by_error(walk, targets, workspace.targets, executor);

@@ -3,15 +3,14 @@
 #include <virial/core/number.hpp>
 #include <virial/solvers/accuracy.hpp>
 #include <virial/solvers/opening.hpp>
-#include <virial/solvers/target_tree.hpp>
 #include <virial/solvers/tree_pass.hpp>
 #include <virial/solvers/tree_walk.hpp>
-#include <virial/tree/traverse.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
+#include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
@@ -24,17 +23,14 @@ struct ControlledWalk {
     Accuracy accuracy;
 
     /// Walks the `near` nodes, and lets `add_far(group, sums)` add the field of all others.
-    Interactions operator()(const TargetCell<Dim>& cell, tree::NodeList near,
+    Interactions operator()(tree::Range places, double estimate, tree::NodeList near,
                             const auto& add_far) const {
-        GroupPoints<Dim> points;
+        const Group<Dim> group{targets.points, places};
         GroupSums<Dim> sums;
-        const Group<Dim> group = targets.load(cell.points, points);
-        targets.announce(cell.points);
-        Interactions done = walk(group, near, opening(group, cell.acceleration), sums);
+        targets.announce(places);
+        Interactions done = walk(group, near, opening(group, estimate), sums);
         add_far(group, sums);
-        done += verify(group, cell.acceleration, sums);
-        targets.store(cell.points, sums);
-        return done;
+        return done += store(places, estimate, sums, 0);
     }
 
 private:
@@ -43,44 +39,47 @@ private:
                 square(rounding_distance(group.box.middle(), accuracy.tolerance))};
     }
 
-    /// A few targets somewhat below the estimate are within the promise. Many are not, nor is one
-    /// far below.
-    VIRIAL_NOINLINE Interactions verify(const Group<Dim>& group, double estimate,
-                                        GroupSums<Dim>& sums) const {
+    /// Stores the sums, and redoes those that need it. A few targets somewhat below the estimate
+    /// are within the promise. Many are not, nor is one far below.
+    VIRIAL_NOINLINE Interactions store(tree::Range places, double estimate, GroupSums<Dim>& sums,
+                                       int round) const {
         constexpr int most_rounds = 4;
+        targets.store(places, sums);
+        if (round == most_rounds || estimate <= 0) return {};
+
+        const std::size_t count = places.size();
+        alignas(Doubles) std::array<double, group_size> shares2;
+        Doubles miss(0.0); // Zero if every share is sound, and else positive or not a number.
+        for (std::size_t first = 0; first < count; first += Doubles::size) {
+            PerAxis<Dim, Doubles> share = sums.packs[first / Doubles::size].acceleration;
+            for (Doubles& part : share.values) part *= Doubles(1 / estimate);
+            const Doubles share2 = simd::select(simd::first_lanes<double>(count - first),
+                                                dot(share, share), Doubles(1.0));
+            simd::store(&shares2[first], share2);
+            miss += simd::larger(share2, Doubles(0.25)) - share2;
+        }
+        if (simd::all_within(miss, 0)) return {};
+
+        std::size_t low = 0;
+        double lowest = 1;
+        for (double& share2 : std::span{shares2}.first(count)) {
+            if (!is_finite(share2)) share2 = 0;
+            low += share2 < 0.25;
+            lowest = (std::min)(lowest, share2);
+        }
+        const double limit = 4 * low > count ? 0.25 : 1 / 30.0;
+        if (lowest >= limit) return {};
+        tree::Range again = places;
+        while (shares2[again.begin - places.begin] >= limit) ++again.begin;
+        while (shares2[again.end - 1 - places.begin] >= limit) --again.end;
+
+        // A result of zero, or none, tells nothing of the size of the true one.
+        estimate *= lowest > 0 ? std::sqrt(lowest) : 1e-3;
         TreeWalk<Dim, Softening> in_double = walk;
         in_double.float_use = FloatUse::none;
-        Interactions done;
-        std::size_t first = 0;
-        std::size_t end = group.targets.size();
-        for (int round = 0; round < most_rounds && estimate > 0; ++round) {
-            const double per_estimate = 1 / estimate;
-            const auto share2 = [&](std::size_t i) {
-                double sum = 0;
-                for (int k = 0; k < Dim; ++k) sum += square(sums[i].acceleration[k] * per_estimate);
-                return is_finite(sum) ? sum : 0;
-            };
-            std::size_t low = 0;
-            double lowest = 1;
-            for (std::size_t i = first; i < end; ++i) {
-                low += share2(i) < 0.25;
-                lowest = (std::min)(lowest, share2(i));
-            }
-            const double limit = 3 * low > end - first ? 0.25 : 1 / 50.0;
-            if (lowest >= limit) break;
-            while (share2(first) >= limit) ++first;
-            while (share2(end - 1) >= limit) --end;
-
-            // A result of zero, or none, tells nothing of the size of the true one.
-            estimate *= lowest > 0 ? std::sqrt(lowest) : 1e-3;
-            const auto at = [&](std::size_t i) {
-                return group.own.size() > 0 ? group.own.begin + static_cast<std::uint32_t>(i) : 0;
-            };
-            const Group<Dim> again{group.targets.subspan(first, end - first), {at(first), at(end)}};
-            done += in_double(again, tree::root, opening(again, estimate / 2),
-                              std::span{sums}.subspan(first));
-        }
-        return done;
+        const Group<Dim> group{targets.points, again};
+        Interactions done = in_double(group, tree::root, opening(group, estimate / 2), sums);
+        return done += store(again, estimate, sums, round + 1);
     }
 };
 

@@ -1,144 +1,79 @@
 #pragma once
 
-#include <virial/parallel/executor.hpp>
 #include <virial/solvers/cell_moments.hpp>
 #include <virial/solvers/cell_walk.hpp>
 #include <virial/solvers/controlled_walk.hpp>
 #include <virial/solvers/far_field.hpp>
 #include <virial/solvers/target_tree.hpp>
-#include <virial/solvers/tree_pass.hpp>
-#include <virial/tree/pool.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
-/// The fast multipole method at one order and precision: its memory, and its way down the tree of
-/// the targets. Each target's sum has one fixed order, whatever the threads do.
-template <int Dim, int Order, Precision Work>
-class Descent {
-public:
-    static constexpr std::size_t lanes = simd::width<Work>;
+/// The fast multipole method's way down the tree of the targets. Each cell leaves its parts the
+/// field of the sources that are far from it, and the list of all others. Each target's sum has one
+/// fixed order, whatever the threads do.
+template <int Dim, Precision Work, SofteningPolicy Softening>
+struct Descent {
+    using Cell = TargetCell<Dim>;
 
-    void prepare(SourceTree<Dim>& sources, const Executor& executor) {
-        sources.measure_extents(Order, executor);
-        moments_.build(sources, executor);
+    const ControlledWalk<Dim, Softening>& control;
+    const TargetTree<Dim>& targets;
+    const CellMoments<Dim, Work>& moments;
+
+    [[nodiscard]] int order() const { return control.accuracy.tier.order; }
+
+    /// Turns what a cell has inherited into what it leaves.
+    VIRIAL_NOINLINE Interactions expand(const Cell& cell, const NearList& inherited,
+                                        FarField<Dim>& far, NearList& near) const {
+        CellWalk<Dim, Work, Softening> walk{control.walk, moments, control.accuracy, cell};
+        return {.cells = walk.run(inherited.all(), far, near)};
     }
 
-    /// The fields of the largest cells are computed level by level, and kept. Each of their
-    /// smaller parts is then one task.
-    template <SofteningPolicy Softening>
-    Interactions run(const ControlledWalk<Dim, Softening>& near, const TargetTree<Dim>& targets,
-                     const Executor& executor) {
-        const Job<Softening> job{near, targets, moments_};
-        const Cell& root = targets.cells().back();
-        const std::size_t most_in_task =
-            (std::max)(std::size_t{4096}, std::size_t{root.points.size()} / 128);
-        const auto is_large = [&](const Cell& cell) {
-            return cell.parts > 0 && cell.points.size() > most_in_task;
-        };
-        const auto inherit = [&](const Step& step, Heritage& heritage) {
-            if (step.cell != &root) return fields_[step.parent].bequeath(step.lane, heritage);
-            heritage.units = {(std::max)(root.radius, 1e-100), root.acceleration};
-            heritage.nodes[heritage.node_count++] = 0;
-        };
-
-        large_.clear();
-        small_.clear();
-        const std::size_t capacity = small_.capacity();
-        (is_large(root) ? large_ : small_).push_back({&root, 0, 0});
-        for (std::size_t i = 0; i < large_.size(); ++i) {
-            const auto parts = targets.parts(*large_[i].cell);
-            for (std::size_t lane = 0; lane < parts.size(); ++lane)
-                (is_large(parts[lane]) ? large_ : small_).push_back({&parts[lane], i, lane});
-        }
-        if (small_.capacity() != capacity) {
-            tree::reserve_margin(small_, small_.size());
-            tree::reserve_margin(large_, large_.size());
-        }
-        if (large_.size() > fields_.size() || fields_.empty())
-            fields_.resize(large_.size() + large_.size() / 4 + 4);
-
+    /// Finishes all targets in some parts of a cell.
+    Interactions descend(const Cell& cell, const FarField<Dim>& far, const NearList& near,
+                         std::span<const Cell> parts, int depth = 0) const {
         Interactions done;
-        for (std::size_t first = 0, end = 0; first < large_.size(); first = end) {
-            while (end < large_.size() && (end == 0 || large_[end].parent < first)) ++end;
-            done += count_each(executor, end - first, [&](std::size_t i) {
-                Heritage heritage;
-                inherit(large_[first + i], heritage);
-                return job.expand(*large_[first + i].cell, heritage, fields_[first + i]);
-            });
+        for (std::size_t first = 0; first < parts.size(); first += Doubles::size) {
+            const auto some = parts.subspan(first, (std::min)(Doubles::size, parts.size() - first));
+            std::array<FarField<Dim>, Doubles::size> fields;
+            far.pass_on(order(), cell, some, fields.data());
+            for (std::size_t i = 0; i < some.size(); ++i) {
+                NearList nearer;
+                done += expand(some[i], near, fields[i], nearer);
+                done +=
+                    some[i].parts == 0 || depth == most_levels
+                        ? finish(some[i], some[i], fields[i], nearer)
+                        : descend(some[i], fields[i], nearer, targets.parts(some[i]), depth + 1);
+            }
         }
-        return done += count_each(executor, small_.size(), [&](std::size_t i) {
-                   Heritage heritage;
-                   inherit(small_[i], heritage);
-                   return job.descend(*small_[i].cell, heritage, 0);
-               });
+        return done;
     }
 
 private:
-    using Cell = TargetCell<Dim>;
-    using Heritage = Inheritance<Dim, Order, Work>;
-    using Field = FarField<Dim, Order, Work>;
+    /// A bound on the stack. Only bodies spread over dozens of orders of magnitude reach it.
+    static constexpr int most_levels = 8;
 
-    struct Step {
-        const Cell* cell;
-        std::size_t parent; ///< Among the large cells.
-        std::size_t lane;
-    };
-
-    template <SofteningPolicy Softening>
-    struct Job {
-        const ControlledWalk<Dim, Softening>& near;
-        const TargetTree<Dim>& targets;
-        const CellMoments<Dim, Order, Work>& moments;
-
-        VIRIAL_NOINLINE Interactions expand(const Cell& cell, const Heritage& heritage,
-                                            Field& field) const {
-            const CellWalk<Dim, Order, Work, Softening> walk{
-                near.walk.sources,   near.walk.softening, near.accuracy, cell,
-                targets.parts(cell), heritage.near()};
-            return {.cells = walk.run(moments, heritage, field)};
-        }
-
-        /// Overwrites `heritage`, which its parts use in turn.
-        Interactions descend(const Cell& cell, Heritage& heritage, int depth) const {
-            // A bound on the stack. Only bodies spread over dozens of orders of magnitude reach it.
-            constexpr int most_levels = 24;
-            if (cell.parts == 0 || depth == most_levels) return finish(cell, cell.centre, heritage);
-            Field field;
-            Interactions done = expand(cell, heritage, field);
-            for (std::size_t lane = 0; lane < cell.parts; ++lane) {
-                field.bequeath(lane, heritage);
-                done += descend(targets.parts(cell)[lane], heritage, depth + 1);
-            }
-            return done;
-        }
-
-        Interactions finish(const Cell& cell, const PerAxis<Dim, double>& centre,
-                            const Heritage& heritage) const {
-            Interactions done =
-                cell.parts == 0 ? finish_group(cell, centre, heritage) : Interactions{};
-            for (const Cell& part : targets.parts(cell)) done += finish(part, centre, heritage);
-            return done;
-        }
-
-        VIRIAL_NOINLINE Interactions finish_group(const Cell& cell,
-                                                  const PerAxis<Dim, double>& centre,
-                                                  const Heritage& heritage) const {
-            return near(cell, heritage.near(), [&](const Group<Dim>& group, GroupSums<Dim>& sums) {
-                if (near.walk.with_potential) heritage.template add_to<true>(group, centre, sums);
-                else heritage.template add_to<false>(group, centre, sums);
-            });
-        }
-    };
-
-    CellMoments<Dim, Order, Work> moments_;
-    std::vector<Step> large_;
-    std::vector<Step> small_;
-    std::vector<Field> fields_;
+    /// Walks the near sources for each group in `inner`, which is the cell or lies in it.
+    VIRIAL_NOINLINE Interactions finish(const Cell& cell, const Cell& inner,
+                                        const FarField<Dim>& far, const NearList& near) const {
+        const auto add_far = [&](const Group<Dim>& group, GroupSums<Dim>& sums) {
+            if (control.walk.with_potential) far.template add_to<true>(order(), cell, group, sums);
+            else far.template add_to<false>(order(), cell, group, sums);
+        };
+        Interactions done;
+        for (const Cell& part : targets.parts(inner)) done += finish(cell, part, far, near);
+        constexpr std::uint32_t step = 2 * tree::full_leaf;
+        for (std::uint32_t first = inner.points.begin; inner.parts == 0 && first < inner.points.end;
+             first += step)
+            done += control({first, (std::min)(first + step, inner.points.end)}, inner.acceleration,
+                            near.all(), add_far);
+        return done;
+    }
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -6,6 +6,7 @@
 #include <virial/core/vector.hpp>
 #include <virial/physics/pair.hpp>
 #include <virial/simd/pack.hpp>
+#include <virial/simd/transpose.hpp>
 #include <virial/solvers/direct_columns.hpp>
 
 #include <algorithm>

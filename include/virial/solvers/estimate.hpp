@@ -6,6 +6,7 @@
 #include <virial/parallel/executor.hpp>
 #include <virial/physics/pair.hpp>
 #include <virial/simd/pack.hpp>
+#include <virial/solvers/candidates.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/solvers/target_tree.hpp>
 #include <virial/tree/traverse.hpp>
@@ -15,7 +16,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+
 #include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {
@@ -30,7 +31,7 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& source
     struct Lanes {
         PerAxis<Dim, Pack> centre;
         Pack blur2;
-        FieldSum<Dim, Pack> sum; // Its depth is the sum of the terms' magnitudes.
+        FieldSum<Dim, Pack> sum; // Its depth is about the sum of the terms' magnitudes.
     };
     std::array<Lanes, TargetTree<Dim>::max_parts / width> all;
     const std::span packs{all.data(), divide_up(cells.size(), width)};
@@ -55,24 +56,28 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& source
         packs[p].sum = FieldSum<Dim, Pack>::zero();
     }
 
-    const auto accept = [&](std::uint32_t i) {
-        return square(sources.cells[i].radius) <=
-               centres.distance2(sources.cells[i].multipole.centre) + 4 * square(radii.low);
+    const auto judge = [&](const std::uint32_t* indices,
+                           std::size_t /*waiting*/) VIRIAL_INLINE_LAMBDA {
+        const Candidates<Dim, Softening> candidates{sources, softening, indices};
+        const auto is_small =
+            square(candidates.cell.radius) <=
+            distance2(centres, candidates.cell.centre) + Pack(4 * square(radii.low));
+        return simd::select(is_small | candidates.are_leaves(), Pack(1.0), Pack(0.0));
     };
-    const auto add = [&](tree::NodeList list) {
-        for (const std::uint32_t i : list) {
+    const auto add = [&](const tree::Batch<1>& batch) {
+        for (const std::uint32_t i : batch[1]) {
             const Point<Dim, Pack> source = broadcast(sources.monopole(i));
-            const Pack extent2(square(sources.extent(i)) / 4);
+            const Pack extent2(square(sources.cells[i].extent) / 4);
             for (Lanes& lanes : packs) {
                 const Separation<Dim, Pack> pair{lanes.centre, source.position};
                 Kernel<Pack> kernel =
-                    newtonian_kernel(pair.r2 + lanes.blur2 + extent2, simd::ExactRoot{});
-                kernel.potential = kernel.force * simd::root(pair.r2);
+                    newtonian_kernel(pair.r2 + lanes.blur2 + extent2, simd::RoughRoot{});
+                kernel.potential = kernel.second * pair.r2 * kernel.second;
                 attract<true>(lanes.sum, pair, kernel, source.mass);
             }
         }
     };
-    tree::traverse(sources.tree.nodes(), tree::root, accept, add, add);
+    tree::traverse<1>(sources.tree.nodes(), sources.cells.data(), tree::root, 1, judge, add);
 
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const FieldSum<Dim, Pack>& sum = packs[i / width].sum;
@@ -83,32 +88,30 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& source
     }
 }
 
-/// Sets the `acceleration` of every cell. It is measured for the low cells, whose parts are all
-/// groups. Those groups share the value, and higher cells take their parts' lowest.
+/// Sets the `acceleration` of every cell. It is measured for the largest cells of up to some
+/// hundred targets. The cells in those share the value, and higher cells take their parts' lowest.
 template <int Dim, SofteningPolicy Softening>
 void estimate_accelerations(TargetTree<Dim>& targets, const SourceTree<Dim>& sources,
                             const Softening& softening, const Executor& executor) {
     const auto cells = targets.cells();
-    const auto is_group = [](const TargetCell<Dim>& cell) { return cell.parts == 0; };
-    const auto is_low = [&](const TargetCell<Dim>& cell) {
-        return std::ranges::all_of(targets.parts(cell), is_group);
+    const auto parts = [&](const TargetCell<Dim>& cell) {
+        return cells.subspan(cell.first_part, cell.parts);
     };
+    const auto is_low = [](const TargetCell<Dim>& cell) { return cell.points.size() <= 400; };
     if (is_low(cells.back())) estimate_at(cells.last(1), sources, softening);
-    executor.for_blocks(cells.size(), 128, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) {
-            const auto parts = cells.subspan(cells[i].first_part, cells[i].parts);
-            if (!is_low(cells[i]) && std::ranges::any_of(parts, is_low))
-                estimate_at(parts, sources, softening);
-        }
+    executor.for_blocks(cells.size(), 512, [&](std::size_t begin, std::size_t end) {
+        for (const TargetCell<Dim>& cell : cells.subspan(begin, end - begin))
+            if (!is_low(cell) && std::ranges::any_of(parts(cell), is_low))
+                estimate_at(parts(cell), sources, softening);
     });
-    for (TargetCell<Dim>& cell : cells) {
-        const auto parts = cells.subspan(cell.first_part, cell.parts);
-        if (!is_low(cell)) cell.acceleration = (std::numeric_limits<double>::max)();
-        for (TargetCell<Dim>& part : parts) {
-            if (is_low(cell)) part.acceleration = cell.acceleration;
-            cell.acceleration = (std::min)(cell.acceleration, part.acceleration);
-        }
-    }
+    for (TargetCell<Dim>& cell : cells)
+        if (!is_low(cell))
+            cell.acceleration =
+                std::ranges::min_element(parts(cell), {}, &TargetCell<Dim>::acceleration)
+                    ->acceleration;
+    for (std::size_t i = cells.size(); i-- > 0;)
+        if (is_low(cells[i]))
+            for (TargetCell<Dim>& part : parts(cells[i])) part.acceleration = cells[i].acceleration;
 }
 
 } // namespace virial::detail::inline VIRIAL_ISA

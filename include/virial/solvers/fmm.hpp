@@ -6,6 +6,7 @@
 #include <virial/solvers/descent.hpp>
 #include <virial/solvers/estimate.hpp>
 #include <virial/solvers/problem.hpp>
+#include <virial/solvers/schedule.hpp>
 #include <virial/solvers/target_tree.hpp>
 #include <virial/solvers/tree_pass.hpp>
 
@@ -26,8 +27,9 @@ struct Fmm {
     struct Workspace {
         detail::Trees<Dim> trees;
         detail::TargetTree<Dim> targets;
-        detail::Descent<Dim, 5, float> low_order;
-        detail::Descent<Dim, 10, double> high_order;
+        detail::CellMoments<Dim, float> float_moments;
+        detail::CellMoments<Dim, double> double_moments;
+        detail::Schedule<Dim> schedule;
     };
 
     void validate() const { detail::Accuracy::require(tolerance); }
@@ -35,31 +37,31 @@ struct Fmm {
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
                           Workspace<Dim, Real>& workspace, const Executor& executor) const;
-
-private:
-    static constexpr std::size_t most_targets = 80; ///< In a group.
 };
 
 // Not inline, so that `extern template` can keep it out of a source file.
 template <int Dim, Precision Real, SofteningPolicy Softening>
 Interactions Fmm::evaluate(const Problem<Dim, Real, Softening>& problem,
                            Workspace<Dim, Real>& workspace, const Executor& executor) const {
-    const detail::Accuracy accuracy{tolerance};
-    const auto with = [&](auto& descent, std::size_t leaf_size) {
-        return workspace.trees.pass(
-            problem, {leaf_size, detail::tree::Split::halves}, accuracy.float_use, executor,
-            [&] { descent.prepare(workspace.trees.sources, executor); },
-            [&](const detail::TreeWalk<Dim, Softening>& walk,
-                const detail::TargetSet<Dim>& targets) {
-                workspace.targets.build(targets, most_targets, descent.lanes, executor);
-                detail::estimate_accelerations(workspace.targets, walk.sources, walk.softening,
-                                               executor);
-                return descent.run(detail::ControlledWalk<Dim, Softening>{walk, targets, accuracy},
-                                   workspace.targets, executor);
-            });
+    const detail::Accuracy accuracy{tolerance, Dim};
+    const auto with = [&]<Precision Work>(detail::CellMoments<Dim, Work>& moments,
+                                          const detail::ControlledWalk<Dim, Softening>& control) {
+        // Sources and probes share the moments.
+        if (control.targets.points.are_sources() || !problem.sources.wants_field())
+            moments.build(control.walk.sources, accuracy.tier.order, executor);
+        return workspace.schedule.run(
+            detail::Descent<Dim, Work, Softening>{control, workspace.targets, moments}, executor);
     };
-    return accuracy.needs_high_order ? with(workspace.high_order, 32)
-                                     : with(workspace.low_order, 20);
+    return workspace.trees.pass(
+        problem, detail::tree::Split::halves, accuracy.float_use, executor,
+        [&](const detail::TreeWalk<Dim, Softening>& walk, const detail::TargetSet<Dim>& targets) {
+            workspace.targets.build(targets, accuracy.tier.cell_size, executor);
+            detail::estimate_accelerations(workspace.targets, walk.sources, walk.softening,
+                                           executor);
+            const detail::ControlledWalk<Dim, Softening> control{walk, targets, accuracy};
+            return accuracy.series_in_float ? with(workspace.float_moments, control)
+                                            : with(workspace.double_moments, control);
+        });
 }
 
 } // namespace virial::inline VIRIAL_ISA

@@ -1,66 +1,53 @@
 #pragma once
 
-// Whether a cell's quadrupole may stand in for its bodies at every target of a group.
+// Whether a cell's monopole or quadrupole may stand in for its bodies at every target of a group.
 
 #include <virial/core/box.hpp>
 #include <virial/core/config.hpp>
 #include <virial/core/number.hpp>
-#include <virial/physics/softening.hpp>
+
+#include <virial/simd/inverse_root.hpp>
+#include <virial/solvers/candidates.hpp>
 #include <virial/solvers/group.hpp>
-#include <virial/solvers/source_tree.hpp>
-#include <virial/tree/tree.hpp>
+#include <virial/tree/traverse.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <cstdint>
+#include <cstddef>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
-/// A cell is softened by its bodies' mean size. This bounds the share by which that changes the
-/// softened distance squared, for targets at d^2 or more.
-template <int Dim, SofteningPolicy Softening>
-double softening_mismatch(const SourceTree<Dim>& sources, std::uint32_t i,
-                          const Interval& target_sizes, double d2, const Softening& softening) {
-    const Interval& sizes = sources.cell_sizes[i].range;
-    if constexpr (requires { Softening::reach; }) {
-        const double longest = softening.pair_length(target_sizes.high, sizes.high);
-        if (square(sources.cells[i].radius + Softening::reach * longest) <= d2) return 0;
-    }
-    const auto mismatch_for = [&](double size) {
-        const double shortest = square(softening.pair_length(size, sizes.low));
-        const double spread = square(softening.pair_length(size, sizes.high)) - shortest;
-        return spread == 0 ? 0 : spread / (d2 + shortest);
-    };
-    return (std::max)(mismatch_for(target_sizes.low), mismatch_for(target_sizes.high));
-}
+/// What becomes of a source cell that is not opened.
+struct Verdict {
+    static constexpr int bodies = 1;
+    static constexpr int monopole = 2;
+    static constexpr int quadrupole = 3;
+};
 
-/// The errors of a mismatch have one sign over many cells, so each must be this much smaller.
-inline constexpr double mismatch_weight = 16;
-
-/// A centre of mass is rounded like any coordinate. Nearer than this, that alone would exceed the
-/// tolerance.
-template <int Dim>
-double rounding_distance(const PerAxis<Dim, double>& position, double tolerance) {
-    return 0x1p-52 * std::sqrt(dot(position, position)) / tolerance;
-}
+/// Where a cell's quadrupole will do, and where even its monopole will.
+struct Acceptance {
+    Doubles::batch_bool_type quadrupole;
+    Doubles::batch_bool_type monopole;
+};
 
 /// The test of Barnes and Hut: side / distance < theta.
 struct ByAngle {
     double theta;
+    bool quadrupoles;
 
-    template <int Dim, SofteningPolicy Softening>
-    VIRIAL_INLINE bool accepts(const SourceTree<Dim>& sources, std::uint32_t i,
-                               const Group<Dim>& group, const Softening& softening) const {
-        const auto& cell = sources.cells[i];
-        const double d2 = group.box.distance2(cell.multipole.centre);
-        const double size = (std::max)(sources.tree.nodes()[i].side, cell.radius);
-        const bool far = all_hold(square(size) <= square(theta) * d2, square(cell.radius) <= d2);
-        if constexpr (PairLaw<Softening>::reads_size)
-            if (!sources.sizes
-                     .empty()) // The mismatch may cost as much as the neglected multipoles.
-                return far && softening_mismatch(sources, i, group.sizes, d2, softening) <=
-                                  0.1 * theta * theta * theta;
-        return far;
+    VIRIAL_INLINE Acceptance accepts(const auto& candidates, const Doubles& d2,
+                                     const Interval& target_sizes) const {
+        const Doubles side = simd::generate<Doubles>([&](std::size_t lane) {
+            return candidates.sources.tree.nodes()[candidates.indices[lane]].side;
+        });
+        const Doubles radius = candidates.cell.radius;
+        auto far = (square(simd::larger(side, radius)) <= Doubles(square(theta)) * d2) &
+                   (square(radius) <= d2);
+
+        // The mismatch may cost as much as the neglected multipoles.
+        if (candidates.have_sizes())
+            far = far &
+                  (candidates.mismatch(target_sizes, d2) <= Doubles(0.1 * theta * theta * theta));
+        return {far, decltype(far)(!quadrupoles)};
     }
 
     /// The relative accuracy that float must keep for the nearest source.
@@ -71,34 +58,51 @@ struct ByAngle {
 struct ByError {
     /// The series converges only outside the cell.
     static constexpr double widest_angle = 0.9;
+    /// A quadrupole is cheap, so it is left out only where it is well within that error.
+    static constexpr double monopole_margin = 4;
 
     double allowed; ///< An acceleration, without G.
     double tolerance;
     double least_distance2;
 
-    template <int Dim, SofteningPolicy Softening>
-    VIRIAL_INLINE bool accepts(const SourceTree<Dim>& sources, std::uint32_t i,
-                               const Group<Dim>& group, const Softening& softening) const {
-        const auto& cell = sources.cells[i];
-        const double d2 = group.box.distance2(cell.multipole.centre);
-        // Errors within the softening length all have one sign, so only part of it counts as
-        // distance.
-        const double per_d2 =
-            1 / (d2 + square(softening.pair_length(group.sizes.low, 0.0) / 3) + 1e-300);
-        const double pull = cell.multipole.mass * per_d2;
-        const double angle2 = square(sources.extent(i)) * per_d2;
-        const bool far = all_hold(square(cell.radius) <= square(widest_angle) * d2,
-                                  !all_hold(d2 < least_distance2, cell.radius > 0),
-                                  square(pull * angle2 * (1 / allowed)) * angle2 <= 1);
-        if constexpr (PairLaw<Softening>::reads_size)
-            if (!sources.sizes.empty())
-                return far && mismatch_weight * pull *
-                                      softening_mismatch(sources, i, group.sizes, d2, softening) <=
-                                  allowed;
-        return far;
+    VIRIAL_INLINE Acceptance accepts(const auto& candidates, const Doubles& d2,
+                                     const Interval& target_sizes) const {
+        const auto& cell = candidates.cell;
+
+        const double blur =
+            softening_share * candidates.softening.pair_length(target_sizes.low, 0.0);
+        const auto inverse = simd::RoughRoot{}(d2 + Doubles(square(blur) + 1e-300));
+        const Doubles pull = cell.mass * inverse.second;
+        const Doubles angle = cell.extent * inverse.first;
+        Doubles left = Doubles(allowed) * share_of_first_term(cell.radius * inverse.first);
+        if (candidates.have_sizes())
+            left -= Doubles(mismatch_weight) * pull * candidates.mismatch(target_sizes, d2);
+        const Doubles second = pull * square(angle);
+        return {(square(cell.radius) <= Doubles(square(widest_angle)) * d2) &
+                    ((d2 >= Doubles(least_distance2)) | (cell.radius == Doubles(0.0))) &
+                    (second * angle <= left),
+                Doubles(monopole_margin) * second <= left};
     }
 
     [[nodiscard]] double resolution() const { return (std::min)(tolerance / 2, 1e-3); }
 };
+
+template <int Dim, SofteningPolicy Softening>
+VIRIAL_INLINE Doubles near_verdict(const Candidates<Dim, Softening>& candidates,
+                                   const Group<Dim>& group, const auto& opening) {
+    using simd::constant;
+    const auto& cell = candidates.cell;
+
+    const auto is_foreign = (cell.end <= constant<Doubles>(group.own().begin)) |
+                            (cell.begin >= constant<Doubles>(group.own().end));
+    // One or two bodies cost less than a quadrupole.
+    const Acceptance accepted =
+        opening.accepts(candidates, distance2(group.box, cell.centre), group.sizes);
+    return simd::select(is_foreign & (cell.end - cell.begin > Doubles(2.0)) & accepted.quadrupole,
+                        simd::select(accepted.monopole, constant<Doubles>(Verdict::monopole),
+                                     constant<Doubles>(Verdict::quadrupole)),
+                        simd::select(candidates.are_leaves(), constant<Doubles>(Verdict::bodies),
+                                     constant<Doubles>(tree::opened)));
+}
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -51,11 +51,7 @@ struct Points {
     }
 
     /// For a solver that visits the points out of order.
-    VIRIAL_INLINE void prefetch_input(std::size_t i) const {
-        VIRIAL_UNROLL
-        for (int k = 0; k < Dim; ++k) VIRIAL_PREFETCH(&position(index(i), k));
-        if (!mass.empty()) VIRIAL_PREFETCH(&mass[index(i)]);
-    }
+
     VIRIAL_INLINE void prefetch_output(std::size_t i) const {
         for (int k = 0; k < Dim && !acceleration.empty(); ++k)
             VIRIAL_PREFETCH(&acceleration(index(i), k));

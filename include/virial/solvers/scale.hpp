@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <type_traits>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
@@ -83,14 +84,14 @@ struct Scale {
     }
 
     /// A sum over scaled points, in the caller's units.
-    template <Precision Work, int Dim>
-    [[nodiscard]] VIRIAL_INLINE FieldSum<Dim, double>
-    restore(const FieldSum<Dim, Work>& sum) const {
+    template <int Dim, simd::Number T>
+    [[nodiscard]] VIRIAL_INLINE auto restore(const FieldSum<Dim, T>& sum) const {
+        using Wide = std::conditional_t<simd::Packed<T>, simd::Doubles, double>;
         const double per_depth = length / mass;
-        FieldSum<Dim, double> restored{{}, sum.depth * per_depth};
+        FieldSum<Dim, Wide> restored{{}, sum.depth * Wide(per_depth)};
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k)
-            restored.acceleration[k] = sum.acceleration[k] * (per_depth * length);
+            restored.acceleration[k] = sum.acceleration[k] * Wide(per_depth * length);
         return restored;
     }
 

@@ -20,7 +20,7 @@
 
 namespace virial::detail::inline VIRIAL_ISA {
 
-/// A ball around some targets. One without parts is a group.
+/// A ball around some targets.
 template <int Dim>
 struct TargetCell {
     tree::Range points;
@@ -32,18 +32,17 @@ struct TargetCell {
     double acceleration = 0; ///< A low estimate for its targets, without G.
 };
 
-/// The cells of a tree of halves, regrouped so that the parts of each fill the lanes of a pack.
+/// The cells of a tree of halves, regrouped so that each has up to eight parts.
 template <int Dim>
 class TargetTree {
 public:
     using Cell = TargetCell<Dim>;
-    static constexpr std::size_t max_parts = 16;
+    static constexpr std::size_t max_parts = 8;
 
-    void build(const TargetSet<Dim>& targets, std::size_t most_targets, std::size_t most_parts,
-               const Executor& executor) {
+    void build(const TargetSet<Dim>& targets, std::size_t most_targets, const Executor& executor) {
         const std::size_t capacity = cells_.capacity();
         cells_.clear();
-        const Frontier top = gather(targets.tree.nodes(), 0, most_targets, most_parts);
+        const Frontier top = gather(targets.points.tree.nodes(), 0, most_targets);
         const Stub whole = close(top);
         cells_.push_back({whole.points, whole.first_part, whole.parts});
         if (cells_.capacity() != capacity) tree::reserve_margin(cells_, cells_.size());
@@ -78,17 +77,16 @@ private:
     };
 
     /// Works from the leaves up, so that the lowest cells, which are most of them, are the fullest.
-    Frontier gather(std::span<const tree::Node> nodes, std::size_t i, std::size_t most_targets,
-                    std::size_t most_parts) {
+    Frontier gather(std::span<const tree::Node> nodes, std::size_t i, std::size_t most_targets) {
         if (nodes[i].points.size() <= most_targets) return {{{{nodes[i].points, 0, 0}}}, 1, 0};
-        Frontier a = gather(nodes, nodes[i].first_child, most_targets, most_parts);
-        Frontier b = gather(nodes, nodes[i].first_child + 1, most_targets, most_parts);
+        Frontier a = gather(nodes, nodes[i].first_child, most_targets);
+        Frontier b = gather(nodes, nodes[i].first_child + 1, most_targets);
         const auto promote = [&](Frontier& frontier, int rank) {
             if (frontier.rank < rank) frontier = {{{close(frontier)}}, 1, rank};
         };
         promote(a, b.rank);
         promote(b, a.rank);
-        if (a.count + b.count > most_parts) {
+        if (a.count + b.count > max_parts) {
             promote(a, a.rank + 1);
             promote(b, a.rank);
         }
@@ -109,14 +107,15 @@ private:
     }
 
     static void measure_group(Cell& cell, const TargetSet<Dim>& targets) {
-        GroupPoints<Dim> points;
-        const Group<Dim> group = targets.load(cell.points, points);
+        const Group<Dim> group{targets.points, cell.points};
         cell.sizes = group.sizes;
         cell.centre = group.box.middle();
-        double radius2 = 0;
-        for (const Point<Dim, double>& target : group.targets)
-            radius2 = (std::max)(radius2, Separation<Dim, double>{cell.centre, target.position}.r2);
-        cell.radius = std::sqrt(radius2);
+        std::array radius2{Doubles(0.0)};
+        for (std::size_t p = 0; p < group.packs(); ++p)
+            radius2[0] = simd::larger(
+                radius2[0],
+                Separation<Dim, Doubles>{spread_over<Doubles>(cell.centre), group.positions(p)}.r2);
+        cell.radius = std::sqrt(simd::maxima_of(radius2)[0]);
     }
 
     void enclose_parts(Cell& cell) const {

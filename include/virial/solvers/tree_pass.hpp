@@ -1,39 +1,30 @@
 #pragma once
 
-// What the tree solvers share around their walks. From here on, nothing depends on the caller's
-// precision or memory layout.
+// What the tree solvers share around their walks.
 
 #include <virial/parallel/executor.hpp>
 #include <virial/solvers/group.hpp>
+#include <virial/solvers/measure_cells.hpp>
 #include <virial/solvers/problem.hpp>
 #include <virial/solvers/scale.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/solvers/tree_walk.hpp>
 #include <virial/tree/tree.hpp>
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
-template <int Dim>
-using GroupPoints = std::array<Point<Dim, double>, group_size>;
-template <int Dim>
-using GroupSums = std::array<FieldSum<Dim, double>, group_size>;
-
-/// The sources or the probes of a problem as targets, in the order of their tree.
+/// The sources or the probes of a problem as targets.
 template <int Dim>
 class TargetSet {
 public:
-    explicit TargetSet(const tree::Tree<Dim>& own_tree) : tree(own_tree) {}
+    explicit TargetSet(const SortedPoints<Dim>& sorted) : points(sorted) {}
 
-    const tree::Tree<Dim>& tree;
+    const SortedPoints<Dim>& points;
 
-    /// Copies some targets into `points`, to which the group refers.
-    virtual Group<Dim> load(tree::Range places, GroupPoints<Dim>& points) const = 0;
     /// Says that a `store` will follow in a few microseconds.
     virtual void announce(tree::Range places) const = 0;
     virtual void store(tree::Range places, const GroupSums<Dim>& sums) const = 0;
@@ -47,33 +38,23 @@ class TargetsOf final : public TargetSet<Dim> {
 public:
     using OwnProblem = Problem<Dim, Real, Softening>;
 
-    TargetsOf(const OwnProblem& problem, const SourceTree<Dim>& sources)
-        : TargetSet<Dim>(sources.tree), problem_(problem), points_(problem.sources),
-          sources_(&sources) {}
-    TargetsOf(const OwnProblem& problem, const tree::Tree<Dim>& probes)
-        : TargetSet<Dim>(probes), problem_(problem), points_(problem.probes) {}
-
-    Group<Dim> load(tree::Range places, GroupPoints<Dim>& points) const override {
-        for (std::size_t i = 0; i < places.size(); ++i)
-            points[i] = sources_ ? sources_->source(places.begin + i)
-                                 : points_[this->tree.point_at(places.begin + i)];
-        return {{points.data(), places.size()}, sources_ ? places : tree::Range{}};
-    }
+    TargetsOf(const OwnProblem& problem, const Points<Dim, Real>& given,
+              const SortedPoints<Dim>& sorted)
+        : TargetSet<Dim>(sorted), problem_(problem), given_(given) {}
 
     void announce(tree::Range places) const override {
         for (std::size_t place = places.begin; place < places.end; ++place)
-            points_.prefetch_output(this->tree.point_at(place));
+            given_.prefetch_output(this->points.tree.point_at(place));
     }
 
     void store(tree::Range places, const GroupSums<Dim>& sums) const override {
         for (std::size_t i = 0; i < places.size(); ++i)
-            problem_.store(points_, this->tree.point_at(places.begin + i), sums[i]);
+            problem_.store(given_, this->points.tree.point_at(places.begin + i), sums[i]);
     }
 
 private:
     const OwnProblem& problem_;
-    const Points<Dim, Real>& points_;
-    const SourceTree<Dim>* sources_ = nullptr;
+    const Points<Dim, Real>& given_;
 };
 
 /// Adds up what `work(i)` counts, for each i below `count`.
@@ -92,18 +73,17 @@ Interactions count_each(const Executor& executor, std::size_t count, const auto&
 template <int Dim>
 struct Trees {
     SourceTree<Dim> sources;
-    tree::Tree<Dim> probes;
+    SortedPoints<Dim> probes;
 
-    /// Builds the trees, calls `prepare()`, and then `sum(walk, targets)` for the sources and for
+    /// Builds the trees, and calls `sum(walk, targets)` for the sources and for
     /// the probes.
     template <Precision Real, SofteningPolicy Softening>
-    Interactions pass(const Problem<Dim, Real, Softening>& problem, tree::Shape shape,
-                      FloatUse float_use, const Executor& executor, const auto& prepare,
-                      const auto& sum) {
+    Interactions pass(const Problem<Dim, Real, Softening>& problem, tree::Split split,
+                      FloatUse float_use, const Executor& executor, const auto& sum) {
         const auto source_survey = Survey<Dim>::of(problem.sources, executor);
         const auto probe_survey = Survey<Dim>::of(problem.probes, executor);
-        sources.build(problem.sources, source_survey.box, shape, executor);
-        prepare();
+        sources.sort(problem.sources, problem.sources.mass, source_survey.box, split, executor);
+        measure_cells(sources, executor);
 
         // With one group there is nothing to approximate, and so no reason to round.
         const auto scale = Scale::for_float(source_survey, probe_survey, problem.softening);
@@ -113,10 +93,11 @@ struct Trees {
                                             float_use, scale};
 
         Interactions done;
-        if (problem.sources.wants_field()) done += sum(walk, TargetsOf{problem, sources});
+        if (problem.sources.wants_field())
+            done += sum(walk, TargetsOf{problem, problem.sources, sources});
         if (problem.probes.count > 0) {
-            build_tree(probes, problem.probes, probe_survey.box, shape, executor);
-            done += sum(walk, TargetsOf{problem, probes});
+            probes.sort(problem.probes, {}, probe_survey.box, split, executor);
+            done += sum(walk, TargetsOf{problem, problem.probes, probes});
         }
         return done;
     }

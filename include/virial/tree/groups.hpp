@@ -1,7 +1,7 @@
 #pragma once
 
+#include <virial/tree/node.hpp>
 #include <virial/tree/pool.hpp>
-#include <virial/tree/tree.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,72 +1,96 @@
 #pragma once
 
+#include <virial/simd/distribute.hpp>
+#include <virial/simd/pack.hpp>
 #include <virial/tree/tree.hpp>
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 
-namespace virial::detail::tree {
-
-using NodeList = std::span<const std::uint32_t>;
-
-/// The most nodes that `traverse` hands over at once.
-inline constexpr std::size_t batch_size = 192;
+namespace virial::detail::tree::inline VIRIAL_ISA {
 
 /// The list that holds only the root.
 inline constexpr std::array<std::uint32_t, 1> root{0};
 
-/// Covers the points of the `start` nodes once. A node where `accept(index)` holds goes to
-/// `take_accepted`; any other is opened, or goes to `take_leaves` if it is a leaf. Both get batches
-/// of indices.
-void traverse(std::span<const Node> nodes, NodeList start,
-              const std::predicate<std::uint32_t> auto& accept,
-              const std::invocable<NodeList> auto& take_accepted,
-              const std::invocable<NodeList> auto& take_leaves) {
+/// The verdict that a node is to be replaced by its children. Any other names a list.
+inline constexpr int opened = 0;
+
+/// The most nodes that `traverse` judges, and hands over, at once.
+inline constexpr std::size_t round_size = 64;
+inline constexpr std::size_t batch_size = 320;
+
+/// Nodes, sorted by their verdicts from 1 to `Kinds`.
+template <std::size_t Kinds>
+struct Batch {
+    std::array<std::array<std::uint32_t, batch_size + simd::overrun>, Kinds> lists;
+    std::array<std::uint32_t*, Kinds + 1> ends;
+
+    [[nodiscard]] NodeList operator[](int verdict) const {
+        const auto i = static_cast<std::size_t>(verdict);
+        return {lists[i - 1].data(), ends[i]};
+    }
+};
+
+/// Covers the points of the `start` nodes once. `judge(indices, waiting)` reads the `records` of a
+/// pack's worth of nodes, and gives each a verdict up to `kinds`. It must not open a leaf. Were it
+/// to open all others in this round, a binary tree would have at most `waiting` nodes in hand.
+/// `take(batch)` gets the nodes that were not opened.
+template <std::size_t Kinds>
+VIRIAL_INLINE void traverse(std::span<const Node> nodes, const auto* records, NodeList start,
+                            std::size_t kinds,
+                            const std::invocable<const std::uint32_t*, std::size_t> auto& judge,
+                            const std::invocable<const Batch<Kinds>&> auto& take) {
+    constexpr std::size_t width = simd::width<double>;
     constexpr std::size_t fan = 8;
-    constexpr std::size_t round_size = 32;
     // Beyond this many pending nodes the walk is depth first, which bounds their number.
     constexpr std::size_t wide_limit = 1024;
-    std::array<std::uint32_t, batch_size> accepted;
-    std::array<std::uint32_t, batch_size> leaves;
-    std::array<std::uint32_t, wide_limit + 3 * max_depth> pending;
-    std::size_t accepted_count = 0;
-    std::size_t leaf_count = 0;
-    std::size_t pending_count = 0;
+    std::array<std::uint32_t, wide_limit + round_size + 3 * max_depth + simd::overrun> pending;
+    Batch<Kinds> batch;
+    std::uint32_t*& top = batch.ends[opened] = pending.data();
+    const auto pending_count = [&] { return static_cast<std::size_t>(top - pending.data()); };
 
-    // The outcomes are close to random, so every list is written and only the counts depend on
-    // them: there is no branch to mispredict.
-    const auto sort = [&](std::uint32_t i) VIRIAL_INLINE_LAMBDA {
-        const auto taken = static_cast<std::size_t>(accept(i));
-        const auto leaf = static_cast<std::size_t>(nodes[i].is_leaf());
-        accepted[accepted_count] = leaves[leaf_count] = pending[pending_count] = i;
-        accepted_count += taken;
-        leaf_count += leaf & ~taken;
-        pending_count += 1 - (leaf | taken);
-    };
     for (bool done = false; !done;) {
-        // Several nodes are taken in each round, so that their tests overlap.
-        std::array<std::uint32_t, round_size + fan> round;
-        std::size_t count = 0;
-        while (pending_count > 0 && count + 2 <= (pending_count < wide_limit ? round_size : 2)) {
-            const Node& opened = nodes[pending[--pending_count]];
-            for (std::uint32_t child = 0; child < fan; ++child)
-                round[count + child] = opened.first_child + child;
-            count += opened.children;
-        }
-        for (; count < round_size && pending_count == 0 && !start.empty(); start = start.subspan(1))
-            round[count++] = start.front();
-        for (std::size_t i = 0; i < count; ++i) sort(round[i]);
+        VIRIAL_UNROLL_ALL
+        for (std::size_t i = 0; i < Kinds; ++i) batch.ends[i + 1] = batch.lists[i].data();
+        for (std::size_t listed = 0; !done && listed + round_size + fan <= batch_size;) {
+            std::array<std::uint32_t, round_size + fan + simd::overrun> round;
+            const std::size_t room = pending_count() < wide_limit ? round_size : 2;
+            std::size_t count = 0;
+            while (top != pending.data() && count < room) {
+                const Node& node = nodes[*--top];
+                for (std::uint32_t child = 0; child < fan; ++child)
+                    round[count + child] = node.first_child + child;
+                count += node.children;
+                VIRIAL_PREFETCH(&nodes[node.first_child]);
+                VIRIAL_PREFETCH(records + node.first_child);
+                VIRIAL_PREFETCH(records + node.first_child + 1);
+            }
+            const std::size_t fresh = (std::min)(start.size(), room - (std::min)(room, count));
+            std::copy_n(start.data(), fresh, &round[count]);
+            start = start.subspan(fresh);
+            count += fresh;
+            std::fill_n(&round[count], width, 0);
 
-        done = pending_count == 0 && start.empty();
-        if (done || accepted_count + round.size() > batch_size)
-            take_accepted(NodeList{accepted.data(), std::exchange(accepted_count, 0)});
-        if (done || leaf_count + round.size() > batch_size)
-            take_leaves(NodeList{leaves.data(), std::exchange(leaf_count, 0)});
+            const std::size_t before = pending_count();
+            const std::size_t waiting = start.size() + listed + 2 * (before + count);
+            alignas(simd::Pack<double>) std::array<double, round_size + fan + simd::overrun>
+                verdicts;
+            for (std::size_t i = 0; i < count; i += width)
+                simd::store(&verdicts[i], judge(&round[i], waiting));
+            simd::distribute(round.data(), verdicts.data(), count,
+                             std::span{batch.ends}.first(kinds + 1));
+            listed += count - (pending_count() - before);
+            done = pending_count() == 0 && start.empty();
+        }
+        // Whole packs of each list can be read.
+        for (std::uint32_t* end : std::span{batch.ends}.subspan(1, kinds))
+            std::fill_n(end, simd::overrun, 0);
+        take(batch);
     }
 }
 
-} // namespace virial::detail::tree
+} // namespace virial::detail::tree::inline VIRIAL_ISA

@@ -4,7 +4,10 @@
 #include <virial/core/number.hpp>
 #include <virial/parallel/executor.hpp>
 #include <virial/parallel/reduce.hpp>
+#include <virial/tree/block.hpp>
+#include <virial/tree/coordinates.hpp>
 #include <virial/tree/keys.hpp>
+#include <virial/tree/node.hpp>
 #include <virial/tree/pool.hpp>
 #include <virial/tree/sort.hpp>
 
@@ -18,58 +21,34 @@
 #include <span>
 #include <vector>
 
-namespace virial::detail::tree {
-
-/// Consecutive places in the tree's order of points.
-struct Range {
-    std::uint32_t begin = 0;
-    std::uint32_t end = 0;
-
-    [[nodiscard]] std::uint32_t size() const { return end - begin; }
-    [[nodiscard]] bool overlaps(const Range& other) const {
-        return (std::max)(begin, other.begin) < (std::min)(end, other.end);
-    }
-};
-
-/// A cell. One with children has at least two, and is the smallest around its points.
-struct Node {
-    Range points;
-    std::uint32_t first_child = 0;
-    std::uint8_t children = 0;
-    std::uint8_t octant = 0; ///< Its place in its parent.
-    std::uint8_t shared = 0; ///< The leading bits that its points' keys have in common.
-    double side = 0;         ///< The longest.
-
-    [[nodiscard]] bool is_leaf() const { return children == 0; }
-};
+namespace virial::detail::tree::inline VIRIAL_ISA {
 
 /// Whether a cube is split into its quadrants or octants at once, or one axis at a time. Halves
-/// fill the leaves more evenly.
+/// end in blocks, which are cut into full leaves.
 enum class Split { octants, halves };
-
-struct Shape {
-    std::size_t leaf_size;
-    Split split;
-};
 
 /// After this many halvings, cells are split by index, which ends the tree within 32 more levels.
 inline constexpr std::size_t max_halvings = 672;
 inline constexpr std::size_t max_depth = max_halvings + 32;
 
-/// Gives the position of the point with an index.
+/// Gives the position of the point with an index, and can be told that it will soon be asked.
 template <class F, int Dim>
-concept Locator = std::is_invocable_r_v<PerAxis<Dim, double>, const F&, std::size_t>;
+concept Locator = requires(const F& position, std::size_t index) {
+    { position(index) } -> std::same_as<PerAxis<Dim, double>>;
+    position.prefetch(index);
+};
 
-/// A quadtree or an octree. Nodes lie in one array, level by level, with siblings side by side.
+/// Nodes lie in one array with siblings side by side: level by level, and then block by block.
 template <int Dim>
     requires Dimension<Dim>
 class Tree {
 public:
     /// Builds the tree of `count` > 0 points, all within `box`.
     void build(std::size_t count, const Locator<Dim> auto& position, const Box<Dim>& box,
-               Shape shape, const Executor& executor) {
-        axes_ = shape.split == Split::octants ? Dim : 1;
+               Split split, const Executor& executor) {
+        axes_ = split == Split::octants ? Dim : 1;
         entries_.resize(count);
+        for (auto& axis : coordinates_.values) axis.resize(count + padding);
         const std::size_t capacity = nodes_.capacity();
         nodes_.assign(1, {.points = {0, static_cast<std::uint32_t>(count)}});
         sort(
@@ -80,30 +59,61 @@ public:
         for (std::size_t begin = 0; begin < nodes_.size(); ++depth_) {
             level_begin_[depth_] = begin;
             const std::size_t end = nodes_.size();
-            split_level(begin, end, position, shape.leaf_size, executor);
+            split_level(begin, end, position, split == Split::octants ? leaf_size() : block_size,
+                        executor);
             begin = end;
         }
         level_begin_[depth_] = nodes_.size();
+        copy_coordinates(position, executor);
+        if (split == Split::halves) split_blocks(executor);
         if (nodes_.capacity() != capacity) reserve_margin(nodes_, nodes_.size());
     }
 
     [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+    [[nodiscard]] const Coordinates<Dim>& coordinates() const { return coordinates_; }
+    /// Nodes with more points than this have children.
+    [[nodiscard]] std::uint32_t leaf_size() const { return axes_ == 1 ? full_leaf : 20; }
     /// The index of the point at a place in the tree's order.
     [[nodiscard]] std::size_t point_at(std::size_t place) const {
         return index_of(entries_[place]);
     }
 
-    /// Calls `visit(node index)` on every node, children before their parent.
-    void upward(const Executor& executor, const std::invocable<std::size_t> auto& visit) const {
-        for (std::size_t level = depth_; level-- > 0;)
-            for_nodes(level_begin_[level], level_begin_[level + 1], executor, visit);
-    }
+    /// The nodes from `level_begin(depth())` on lie in blocks.
+    [[nodiscard]] std::size_t depth() const { return depth_; }
+    [[nodiscard]] std::size_t level_begin(std::size_t level) const { return level_begin_[level]; }
 
 private:
     static void for_nodes(std::size_t first, std::size_t last, const Executor& executor,
                           const auto& visit) {
-        executor.for_blocks(last - first, 256, [&](std::size_t begin, std::size_t end) {
+        executor.for_blocks(last - first, 128, [&](std::size_t begin, std::size_t end) {
             for (std::size_t i = first + begin; i < first + end; ++i) visit(i);
+        });
+    }
+
+    void copy_coordinates(const auto& position, const Executor& executor) {
+
+        executor.for_blocks(entries_.size(), light_block, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t place = begin; place < end; ++place) {
+                position.prefetch(point_at((std::min)(place + 32, end - 1)));
+                const PerAxis<Dim, double> x = position(point_at(place));
+                VIRIAL_UNROLL
+                for (int k = 0; k < Dim; ++k) coordinates_[k][place] = x[k];
+            }
+        });
+    }
+
+    void split_blocks(const Executor& executor) {
+        const std::size_t top = nodes_.size();
+        std::size_t total = top;
+        for (Node& node : nodes_) {
+            if (!node.is_leaf()) continue;
+            node.first_child = static_cast<std::uint32_t>(total);
+            total += nodes_under(node.points.size());
+        }
+        resize_pool(nodes_, total);
+        for_nodes(0, top, executor, [&](std::size_t i) {
+            if (!nodes_[i].is_leaf() || nodes_[i].points.size() <= full_leaf) return;
+            Block<Dim>{coordinates_, entries_, nodes_[i].points}.split(nodes_, nodes_[i]);
         });
     }
 
@@ -179,7 +189,9 @@ private:
                     entries_[place] = grid.entry(position(index), index);
                 }
             });
-        sorter_.sort({entries_.data() + first, node.points.size()}, executor);
+        // The coordinates are copied only once the order is known.
+        sorter_.sort(std::span{entries_}.subspan(first, node.points.size()),
+                     std::span{coordinates_[0]}.subspan(first, node.points.size()), executor);
         node.side = grid.side();
         node.shared = 0;
     }
@@ -209,6 +221,7 @@ private:
     }
 
     std::vector<Entry> entries_;
+    Coordinates<Dim> coordinates_;
     std::vector<Node> nodes_;
     std::array<std::size_t, max_depth + 1> level_begin_{};
     std::size_t depth_ = 0;
@@ -216,4 +229,4 @@ private:
     Sorter sorter_;
 };
 
-} // namespace virial::detail::tree
+} // namespace virial::detail::tree::inline VIRIAL_ISA
