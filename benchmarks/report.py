@@ -4,6 +4,7 @@ import argparse
 import csv
 import json
 import math
+import statistics
 import subprocess
 import time
 from collections import defaultdict
@@ -59,6 +60,26 @@ def cost_at(curve: Curve, error: float) -> float:
     upper = min(max(sum(e < error for e, _ in points), 1), len(points) - 1)
     (e0, t0), (e1, t1) = points[upper - 1], points[upper]
     return t0 * math.pow(t1 / t0, math.log(error / e0) / math.log(e1 / e0))
+
+
+def print_costs(accuracy: dict[tuple[str, int], dict[str, Curve]]) -> None:
+    errors = (1e-2, 1e-3, 1e-4, 1e-6)
+    print("\nworkload, bodies, solver, ns a body at the errors", *errors)
+    ratios: dict[float, list[float]] = defaultdict(list)
+    for (workload, count), curves in accuracy.items():
+        for solver, curve in curves.items():
+            costs = [f"{cost_at(curve, error):.0f}" for error in errors]
+            print(workload, count, LABELS.get(solver, solver), *costs, sep=", ")
+            for error in errors if solver not in LABELS and count == 10**6 else ():
+                ratios[error].append(cost_at(curve, error) / cost_at(curves["fmm"], error))
+    for error, all_ratios in ratios.items():
+        if known := [ratio for ratio in all_ratios if not math.isnan(ratio)]:
+            mean = statistics.geometric_mean(known)
+            print(
+                f"Fmm against the peer at {error}:",
+                *(f"{r:.1f}" for r in known),
+                f"mean {mean:.2f}",
+            )
 
 
 def rebound_step_ns(count: int) -> float:
@@ -122,6 +143,8 @@ def main() -> None:
     for result in results:
         if result.suite == "accuracy":
             accuracy[result.workload, result.count][result.solver].append((result.error, result.ns))
+        if result.suite == "unsoftened":
+            accuracy[result.suite, result.count][result.solver].append((result.error, result.ns))
         if result.suite == "size":
             sizes[result.kind][result.solver].append((result.count, result.ns))
     if options.peers:
@@ -129,11 +152,9 @@ def main() -> None:
             point = float(row["error"]), float(row["ns_per_body"])
             accuracy[row["workload"], int(row["bodies"])][row["code"]].append(point)
 
-    print("\nworkload, bodies, solver, ns a body at the errors 1e-2, 1e-3 and 1e-4")
+    print_costs(accuracy)
     for (workload, count), curves in accuracy.items():
         for solver, curve in curves.items():
-            costs = [f"{cost_at(curve, error):.0f}" for error in (1e-2, 1e-3, 1e-4)]
-            print(workload, count, LABELS.get(solver, solver), *costs, sep=", ")
             if solver not in LABELS and workload == "plummer":
                 sizes["3d-double"][f"{solver} at error 1e-3"].append((count, cost_at(curve, 1e-3)))
     panels = {f"Plummer sphere, {n:,} bodies": accuracy["plummer", n] for n in (10**5, 10**6)}

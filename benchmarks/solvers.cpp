@@ -114,16 +114,17 @@ void add_sizes() {
 
 void add_accuracy() {
     for (const double theta : {0.35, 0.5, 0.6, 0.7, 0.9}) add({"accuracy", by_angle(theta)});
-    for (const double tolerance : {3e-2, 3e-3, 1e-3, 1e-4}) add({"accuracy", by_error(tolerance)});
-    for (const double tolerance : {1e-1, 2e-2, 3e-3, 1e-3, 1e-4}) add({"accuracy", fmm(tolerance)});
-    for (const double tolerance : {1e-5, 2e-6})
+    for (const double tolerance : {5e-2, 5e-3, 2e-3, 3e-4}) add({"accuracy", by_error(tolerance)});
+    for (const double tolerance : {1e-1, 2e-2, 4e-3, 2e-3, 1e-3, 2e-4})
+        add({"accuracy", fmm(tolerance)});
+    for (const double tolerance : {4e-6, 2e-6})
         add({.suite = "unsoftened", .choice = fmm(tolerance), .softening = 0});
 
     constexpr std::size_t million = 1'000'000;
-    for (const Choice& choice : {by_angle(0.6), by_angle(0.62), by_error(2e-3), by_error(1.2e-3)})
+    for (const Choice& choice : {by_angle(0.6), by_angle(0.62), by_error(4e-3), by_error(2.5e-3)})
         add({"accuracy", choice, million});
     for (const std::string workload : test::smooth_workloads)
-        for (const double tolerance : {5e-2, 2.5e-3, 1.8e-4}) {
+        for (const double tolerance : {4e-2, 1.5e-2, 2e-3, 1.4e-3, 2e-4}) {
             const Case job{"accuracy", fmm(tolerance), million, workload};
             workload == "plane" ? add<2>(job) : add(job);
         }

@@ -39,6 +39,9 @@ struct Accuracy {
     double tolerance;
     int dim;
     Tier tier = tier_for(tolerance, dim);
+    /// The most targets that share an estimate of their acceleration. Where the tolerance is loose,
+    /// a finer one costs more than it saves.
+    std::size_t region = tolerance < 1e-2 ? 400 : 1200;
     bool series_in_float = tolerance >= 1e-6;
     FloatUse float_use = tolerance < 1e-6   ? FloatUse::none
                          : tolerance < 5e-5 ? FloatUse::distant

@@ -69,10 +69,12 @@ private:
                                const Executor& executor) const {
 
         tree.build(targets, detail::group_size, executor);
-        detail::estimate_accelerations(tree, walk.sources, walk.softening, executor);
+
         detail::Accuracy accuracy{tolerance, Dim};
         accuracy.quadrupole =
             0.15 * accuracy.share(0.5); // Here quadrupoles carry the far field too.
+        detail::estimate_accelerations(tree, walk.sources, walk.softening, accuracy.region,
+                                       executor);
         const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {
             const detail::TargetCell<Dim>& cell = tree.cells()[i];

@@ -88,16 +88,17 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& source
     }
 }
 
-/// Sets the `acceleration` of every cell. It is measured for the largest cells of up to some
-/// hundred targets. The cells in those share the value, and higher cells take their parts' lowest.
+/// Sets the `acceleration` of every cell. It is measured for the largest cells of up to
+/// `region` targets. The cells in those share the value, and higher cells take their parts' lowest.
 template <int Dim, SofteningPolicy Softening>
 void estimate_accelerations(TargetTree<Dim>& targets, const SourceTree<Dim>& sources,
-                            const Softening& softening, const Executor& executor) {
+                            const Softening& softening, std::size_t region,
+                            const Executor& executor) {
     const auto cells = targets.cells();
     const auto parts = [&](const TargetCell<Dim>& cell) {
         return cells.subspan(cell.first_part, cell.parts);
     };
-    const auto is_low = [](const TargetCell<Dim>& cell) { return cell.points.size() <= 400; };
+    const auto is_low = [=](const TargetCell<Dim>& cell) { return cell.points.size() <= region; };
     if (is_low(cells.back())) estimate_at(cells.last(1), sources, softening);
     executor.for_blocks(cells.size(), 512, [&](std::size_t begin, std::size_t end) {
         for (const TargetCell<Dim>& cell : cells.subspan(begin, end - begin))

@@ -57,7 +57,7 @@ Interactions Fmm::evaluate(const Problem<Dim, Real, Softening>& problem,
         [&](const detail::TreeWalk<Dim, Softening>& walk, const detail::TargetSet<Dim>& targets) {
             workspace.targets.build(targets, accuracy.tier.cell_size, executor);
             detail::estimate_accelerations(workspace.targets, walk.sources, walk.softening,
-                                           executor);
+                                           accuracy.region, executor);
             const detail::ControlledWalk<Dim, Softening> control{walk, targets, accuracy};
             return accuracy.series_in_float ? with(workspace.float_moments, control)
                                             : with(workspace.double_moments, control);
