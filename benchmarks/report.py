@@ -162,7 +162,7 @@ def main() -> None:
     draw(options.docs / "time_against_count.png", sizes, "bodies, at tolerance 1e-3")
 
     if not options.reuse:
-        run(options.programs / "bench_steps", "drift|energy", reuse=False)
+        run(options.programs / "bench_steps", "drift|energy|real_time", reuse=False)
         print_steps(options.programs / "bench_steps")
 
 

@@ -5,6 +5,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cmath>
 
 namespace {
@@ -58,6 +60,45 @@ void drift(benchmark::State& state, const AnySolver& solver) {
 BENCHMARK_CAPTURE(drift, direct, Direct{})->Iterations(1);
 BENCHMARK_CAPTURE(drift, barnes_hut, BarnesHut{})->Iterations(1);
 BENCHMARK_CAPTURE(drift, fmm, Fmm{})->Iterations(1);
+
+/// A frame of one step against its evaluation of the forces, which take turns. Each is the best
+/// of 20.
+void real_time_step(benchmark::State& state) {
+    const auto count = static_cast<std::size_t>(state.range(0));
+    RealTime play{Simulation<3, Automatic, Verlet>{plummer_sphere({.count = count}),
+                                                   {.dt = 1.0 / 128,
+                                                    .softening = {0.01},
+                                                    .solver = {.tolerance = 1e-2},
+                                                    .executor = OpenMp{2}}}};
+    const auto settings = play.simulation().settings();
+    Gravity<3, Automatic> gravity{{.softening = settings.softening,
+                                   .solver = settings.solver,
+                                   .executor = settings.executor}};
+    VectorColumn<3, double> acceleration;
+    acceleration.resize(count);
+    const auto keep_best = [](double& best, const auto& call) {
+        const auto start = std::chrono::steady_clock::now();
+        call();
+        best = std::min(
+            best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    };
+    double step = 1e30;
+    double forces = 1e30;
+    for ([[maybe_unused]] auto iteration : state) {
+        keep_best(step, [&] { play.frame(1.0 / 128); });
+        keep_best(forces,
+                  [&] { gravity.evaluate(sources_of(play.bodies()), {acceleration.view()}); });
+    }
+    state.counters["steps_a_second"] = 1 / step;
+    state.counters["step_over_forces"] = step / forces;
+}
+BENCHMARK(real_time_step)
+    ->Arg(10'000)
+    ->Arg(50'000)
+    ->Arg(100'000)
+    ->Arg(200'000)
+    ->Arg(1'000'000)
+    ->Iterations(20);
 
 } // namespace
 

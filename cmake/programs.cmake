@@ -31,6 +31,11 @@ function(virial_precompile)
   endforeach()
 endfunction()
 
+# Compiles a target's sources several at a time, so that they share the library's instances.
+function(virial_unite)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+endfunction()
+
 # Finds a package that only the programs need, or else downloads it.
 macro(virial_require package repository tag)
   find_package(${package} QUIET)
@@ -49,9 +54,10 @@ function(virial_add_instances target source)
       file(CONFIGURE OUTPUT ${instance} CONTENT [[
 #define VIRIAL_DIM @dim@
 #define VIRIAL_SOFTENING virial::@softening@
-#include "@CMAKE_CURRENT_SOURCE_DIR@/@source@" // NOLINT(bugprone-suspicious-include)
+#include "@CMAKE_CURRENT_SOURCE_DIR@/@source@" 
 ]] @ONLY)
       target_sources(${target} PRIVATE ${instance})
+      set_source_files_properties(${instance} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     endforeach()
   endforeach()
 endfunction()

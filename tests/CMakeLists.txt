@@ -11,32 +11,35 @@ target_include_directories(test_support INTERFACE .)
 target_link_libraries(test_support INTERFACE virial_program doctest::doctest)
 target_compile_definitions(test_support INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC test_support)
+
 # Everything that depends on the instruction set's kernels, and little else.
 add_executable(kernel_tests
-  support/main.cpp support/trial.cpp
+  support/trial.cpp
   diagnostics/diagnostics.cpp integrators/conformance.cpp simd/inverse_root.cpp simd/lanes.cpp
   solvers/barnes_hut.cpp solvers/conformance.cpp solvers/hard_inputs.cpp solvers/tolerance.cpp)
 virial_add_instances(kernel_tests support/trial_instance.cpp)
 
 add_executable(library_tests
-  support/main.cpp
   core/bodies.cpp io/published.cpp io/text.cpp models/models.cpp physics/expansion.cpp
-  physics/kernels.cpp
+  physics/kernels.cpp realtime/frame_clock.cpp realtime/real_time.cpp
   simulation/gravity.cpp simulation/state.cpp simulation/time.cpp tree/tree.cpp)
 target_compile_definitions(library_tests PRIVATE VIRIAL_DATA_DIR="${VIRIAL_DATA_DIR}")
 
 function(add_suites program)
-  target_link_libraries(${program} PRIVATE test_support virial_solvers rapidcheck Threads::Threads)
+  target_link_libraries(${program} PRIVATE test_main virial_solvers rapidcheck Threads::Threads)
   foreach(suite ${ARGN})
     add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite})
     set_tests_properties(${suite} PROPERTIES LABELS ${program})
   endforeach()
 endfunction()
 add_suites(kernel_tests solvers hard_inputs tolerance diagnostics integrators simd)
-add_suites(library_tests core io models physics published simulation tree)
+add_suites(library_tests core io models physics published realtime simulation tree)
 set_tests_properties(published PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 
 virial_precompile(kernel_tests library_tests)
+virial_unite(kernel_tests library_tests)
 
 include(consumers/consumers.cmake)
 
@@ -51,6 +54,8 @@ if(VIRIAL_BUILD_EXAMPLES)
   add_example_test(compare_integrators "verlet +1.1e-03 +1.1e-03 +1.1e-03")
   add_example_test(own_policy "at \\(-?0, 10\\). energy drift -?[0-9]e-0[6-9]")
 
+  add_example_test(frame_loop "[1-9][0-9]* impacts .* off by -?[0-9]e-0[4-9]")
+
   # The README's first program is the example of that name, which the line above runs.
   add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/program/readme.cmake)
@@ -59,6 +64,12 @@ if(VIRIAL_BUILD_EXAMPLES)
   if(Python3_FOUND AND UNIX)
     add_test(NAME program COMMAND Python3::Interpreter
       ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py $<TARGET_FILE:virial_cli>)
+    find_program(XVFB_RUN xvfb-run)
+    if(TARGET virial_view AND XVFB_RUN)
+      add_test(NAME viewer COMMAND ${XVFB_RUN} -a $<TARGET_FILE:Python3::Interpreter>
+        ${CMAKE_CURRENT_SOURCE_DIR}/program/test_viewer.py $<TARGET_FILE:virial_view> $<TARGET_FILE:virial_cli>)
+      set_tests_properties(viewer PROPERTIES COST 100)
+    endif()
   endif()
 endif()
 

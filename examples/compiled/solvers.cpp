@@ -1,4 +1,6 @@
 // Compiled once for each VIRIAL_DIM and VIRIAL_SOFTENING.
+#include "compiled/zones.hpp"
+
 #include "compiled/solvers.hpp"
 
 VIRIAL_TREE_SOLVERS(, VIRIAL_DIM, VIRIAL_SOFTENING);

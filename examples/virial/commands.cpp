@@ -1,6 +1,6 @@
 #include "commands.hpp"
 
-#include "setup.hpp"
+#include "engine.hpp"
 
 #include <virial/io/file.hpp>
 

@@ -3,9 +3,7 @@
 
 #include "compiled/solvers.hpp"
 
-#include <virial/core/dimension.hpp>
 #include <virial/io/write_text.hpp>
-#include <virial/simulation.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -38,11 +36,7 @@ Diagnostics<3> in_space(const Diagnostics<Dim>& sums) {
 template <int Dim, SofteningPolicy Softening, Precision Real>
 class EngineOf final : public Engine {
 public:
-    explicit EngineOf(Setup setup)
-        : sim_(with_dimension<Dim>(std::move(setup.bodies)),
-               {setup.dt, setup.G, setup.softening ? Softening{*setup.softening} : Softening{},
-                setup.solver, setup.integrator, setup.executor},
-               setup.start) {}
+    explicit EngineOf(Setup setup) : sim_(simulation_of<Dim, Softening, Real>(std::move(setup))) {}
 
     [[nodiscard]] double time() const override { return sim_.time(); }
     [[nodiscard]] std::uint64_t steps() const override { return sim_.steps(); }
@@ -84,7 +78,7 @@ public:
     }
 
 private:
-    Simulation<Dim, AnySolver, AnyIntegrator, Softening, Real> sim_;
+    AnySimulation<Dim, Softening, Real> sim_;
 };
 
 } // namespace

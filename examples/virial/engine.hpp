@@ -3,33 +3,17 @@
 // The library behind one interface, so that the commands need not know the dimension, the softening
 // policy or the precision.
 
-#include <virial/core/bodies.hpp>
+#include "setup.hpp"
+
 #include <virial/diagnostics/diagnostics.hpp>
-#include <virial/integrators/any_integrator.hpp>
-#include <virial/parallel/executor.hpp>
-#include <virial/solvers/any_solver.hpp>
+#include <virial/solvers/problem.hpp>
 
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <optional>
-#include <string>
+#include <utility>
 
 namespace cli {
-
-struct Setup {
-    virial::Bodies<3> bodies;
-    int dim = 3;
-    double G = 1;
-    std::string kernel;
-    std::optional<double> softening;
-    virial::AnySolver solver;
-    virial::AnyIntegrator integrator;
-    virial::Executor executor;
-    bool in_float = false;
-    double start = 0;
-    double dt = 1;
-};
 
 struct Timing {
     double seconds;
@@ -54,5 +38,11 @@ public:
 /// Each instance is compiled on its own, from engine.cpp.
 template <int Dim, virial::SofteningPolicy Softening>
 std::unique_ptr<Engine> make_engine(Setup setup);
+
+inline std::unique_ptr<Engine> start_engine(Setup setup) {
+    return with_policies(setup, [&]<int Dim, class Softening>() {
+        return make_engine<Dim, Softening>(std::move(setup));
+    });
+}
 
 } // namespace cli

@@ -30,8 +30,7 @@ CLI::Validator whole_number() {
 void add_input(CLI::App& command, Options& options) {
     command
         .add_option("INPUT", options.input,
-                    "A text table, or preset:NAME with NAME one of plummer, uniform-sphere, "
-                    "cold-disc, kepler, figure-eight")
+                    "A text table, or preset:NAME with NAME one of " + preset_list())
         ->required();
     const auto add = [&](const char* name, auto& value, const char* help) {
         return command.add_option(name, value, help)->group("Input");
@@ -69,8 +68,10 @@ void add_physics(CLI::App& command, Options& options) {
         ->check(one_of({"plummer", "radius-plummer", "spline"}));
     add("--softening", options.softening,
         "Softening length [0], or the floor of radius-plummer [0.5]");
-    add("--precision", options.precision, "[double]")->check(one_of({"float", "double"}));
+
     add("--threads", options.threads, "Threads; 0 uses every core [0]")->check(CLI::Range(0, 4096));
+    if (command.get_parent() == nullptr) return;
+    add("--precision", options.precision, "[double]")->check(one_of({"float", "double"}));
     add("--energy", options.energy,
         "Potential energy from all pairs, or the solver's estimate [auto: by the count of bodies]")
         ->check(one_of({"auto", "exact", "estimate"}));
@@ -115,6 +116,37 @@ void add_commands(CLI::App& app, Options& options) {
         ->required();
 }
 
+void add_viewer(CLI::App& app, Options& options) {
+    add_input(app, options);
+    add_physics(app, options);
+    app.get_option("INPUT")->required(false)->description(
+        "A text table, a folder of snapshots, or preset:NAME with NAME one of " + preset_list() +
+        " [preset:star-system]");
+    app.get_option("--count")->description("Bodies in a preset [20000]");
+    app.get_option("--tolerance")
+        ->description("Relative force error that 99% of the bodies stay below [1e-2]");
+    app.get_option("--softening")
+        ->description("Softening length [0 for few bodies, else from their spread]");
+    app.get_option("--json")->description("Print the last state as one JSON object");
+    app.add_option("--dt", options.dt,
+                   "The time step; 120 are taken in a second [from the orbits]");
+    app.add_option(
+        "--wall", options.wall,
+        "Radius of a soft wall around the first body; 0 for none [25 for the star system]");
+    app.add_option("--size", options.size, "Width and height in pixels [1280 720]")
+        ->check(CLI::Range(64, 8192));
+    app.add_flag("--no-hud", options.no_hud, "Start with the HUD hidden");
+    app.add_option("--frames", options.frames,
+                   "Run this many frames at a fixed frame time, then exit")
+        ->check(CLI::Range(1, 999'999));
+    app.add_option("--frame-rate", options.frame_rate, "Frames a second, for --frames [60]")
+        ->check(CLI::Range(10.0, 1000.0))
+        ->needs("--frames");
+    app.add_option(
+        "--screenshot", options.screenshot,
+        "Write the last frame to this PNG file, or with --frames and a folder, every frame");
+}
+
 bool is_given(const Names& arguments, const std::string& option) {
     return std::ranges::any_of(arguments, [&](const std::string& argument) {
         return argument == option || argument.starts_with(option + "=");
@@ -134,36 +166,29 @@ void append_config(const std::string& path, const CLI::App& app, Names& argument
     for (const auto& [key, value] : config.items()) {
         std::string option = "--" + key;
         std::ranges::replace(option, '_', '-');
-        const auto takers = app.get_subcommands([&](const CLI::App* command) {
+        const auto takes = [&](const CLI::App* command) {
             return command->get_option_no_throw(option) != nullptr;
-        });
-        if (takers.empty() || option == "--config")
+        };
+        const auto takers = app.get_subcommands(takes);
+        if ((takers.empty() && !takes(&app)) || option == "--config")
             virial::fail(path, ": there is no option '", key, "'");
         if (value.is_structured() || value.is_null())
             virial::fail(path, ": '", key, "' must be a number, a string or a boolean");
-        const bool applies = std::ranges::any_of(
-            takers, [&](const CLI::App* command) { return command->get_name() == given[0]; });
+        const bool applies =
+            takes(&app) || std::ranges::any_of(takers, [&](const CLI::App* command) {
+                return command->get_name() == given[0];
+            });
         if (applies && !is_given(given, option))
             arguments.push_back(option + "=" +
                                 (value.is_string() ? value.get<std::string>() : value.dump()));
     }
 }
 
-} // namespace
-
-std::optional<Options> parse_options(int argc, const char* const* argv) {
-    Options options;
-    CLI::App app{"Gravitational N-body simulation.", "virial"};
+/// Returns false if it only printed help or the version.
+bool parse(CLI::App& app, int argc, const char* const* argv) {
     app.set_version_flag("--version", VIRIAL_VERSION);
-    add_commands(app, options);
-    app.require_subcommand(0, 1);
-    app.footer("Examples:\n"
-               "  virial run preset:plummer --count 10000 --softening 0.02 --dt 0.01 --until 1\n"
-               "  virial info cluster.csv\n"
-               "  virial run --help");
-
     Names arguments(argv + 1, argv + argc);
-    for (std::size_t i = 1, given = arguments.size(); i < given; ++i) {
+    for (std::size_t i = 0, given = arguments.size(); i < given; ++i) {
         const std::string argument = arguments[i];
         if (argument.starts_with("--config="))
             append_config(argument.substr(argument.find('=') + 1), app, arguments);
@@ -175,8 +200,39 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
         app.parse(arguments);
     } catch (const CLI::Success& request) {
         app.exit(request);
-        return std::nullopt;
+        return false;
     }
+    return true;
+}
+
+} // namespace
+
+std::string preset_list() {
+    std::string list;
+    for (const std::string_view name : presets)
+        list += (list.empty() ? "" : ", ") + std::string{name};
+    return list;
+}
+
+std::optional<Options> parse_view_options(int argc, const char* const* argv) {
+    Options options;
+    options.input = default_scene;
+    CLI::App app{"Shows a gravitational N-body simulation. F2 lists the keys.", "virial-view"};
+    add_viewer(app, options);
+    return parse(app, argc, argv) ? std::optional{options} : std::nullopt;
+}
+
+std::optional<Options> parse_options(int argc, const char* const* argv) {
+    Options options;
+    CLI::App app{"Gravitational N-body simulation.", "virial"};
+    add_commands(app, options);
+    app.require_subcommand(0, 1);
+    app.footer("Examples:\n"
+               "  virial run preset:plummer --count 10000 --softening 0.02 --dt 0.01 --until 1\n"
+               "  virial info cluster.csv\n"
+               "  virial run --help");
+
+    if (!parse(app, argc, argv)) return std::nullopt;
     if (app.get_subcommands().empty())
         virial::fail("give a command: run, forces, info or convert (see --help)");
     options.command = app.get_subcommands().front()->get_name();

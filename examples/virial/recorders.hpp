@@ -3,6 +3,7 @@
 // What a run writes as it goes. Both only read the state, and only at the ends of steps.
 
 #include "engine.hpp"
+#include "snapshot_folder.hpp"
 
 #include <virial/core/error.hpp>
 #include <virial/io/file.hpp>
@@ -65,14 +66,14 @@ private:
 class Snapshots {
 public:
     static void require_unused(const std::filesystem::path& folder) {
-        if (std::filesystem::exists(folder / index_name) ||
+        if (std::filesystem::exists(folder / snapshot_index) ||
             std::filesystem::exists(folder / file_name(0)))
             virial::fail(folder.string(),
                          " already holds snapshots; remove them or name another folder");
     }
 
     explicit Snapshots(const std::filesystem::path& folder)
-        : folder_(created(folder)), index_(folder / index_name, "file,step,time") {}
+        : folder_(make_folder(folder)), index_(folder / snapshot_index, "file,step,time") {}
 
     void record(const Engine& engine) {
         const std::string name = file_name(count_++);
@@ -81,19 +82,8 @@ public:
     }
 
 private:
-    static constexpr const char* index_name = "times.csv";
-
     static std::string file_name(std::size_t number) {
-        const std::string digits = std::to_string(number);
-        return "snapshot_" + std::string(6 - std::min<std::size_t>(6, digits.size()), '0') +
-               digits + ".csv";
-    }
-
-    static std::filesystem::path created(const std::filesystem::path& folder) {
-        std::error_code error;
-        std::filesystem::create_directories(folder, error);
-        if (error) virial::fail("cannot make the folder ", folder.string(), ": ", error.message());
-        return folder;
+        return numbered("snapshot", number, ".csv");
     }
 
     std::filesystem::path folder_;

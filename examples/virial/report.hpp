@@ -5,9 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <exception>
 #include <iomanip>
 #include <iostream>
+#include <new>
 #include <string>
+#include <string_view>
 
 namespace cli {
 
@@ -36,6 +39,20 @@ inline void print(const Report& report, bool as_json) {
             std::cout << '\n';
         }
     if (!std::cout.flush()) virial::fail("cannot write to standard output");
+}
+
+/// Runs a program's work. A failure becomes one line and the status 1.
+int exit_status(const auto& work) {
+    try {
+        work();
+        return 0;
+    } catch (const std::bad_alloc&) {
+        note("there is not enough memory");
+    } catch (const std::exception& error) {
+        const std::string_view message = error.what();
+        note(message, message.ends_with("name the columns") ? " with --columns" : "");
+    }
+    return 1;
 }
 
 } // namespace cli

@@ -1,7 +1,6 @@
 #include "commands.hpp"
 #include "progress.hpp"
 #include "recorders.hpp"
-#include "setup.hpp"
 
 #include <virial/integrators/clock.hpp>
 

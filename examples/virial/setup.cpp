@@ -8,7 +8,9 @@
 #include <virial/models/disc.hpp>
 #include <virial/models/orbits.hpp>
 #include <virial/models/spheres.hpp>
+#include <virial/models/star_system.hpp>
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
@@ -16,8 +18,6 @@ namespace cli {
 namespace {
 
 using namespace virial;
-
-constexpr std::string_view preset_prefix = "preset:";
 
 std::optional<double> given_G(const Options& options) {
     if (options.units == "nbody") return 1;
@@ -41,10 +41,10 @@ Bodies<Dim> preset(std::string_view name, const Options& options, double G) {
                                .central_mass = 0.9,
                                .softening = options.softening.value_or(0),
                                .G = G});
-    if (name != "kepler" && name != "figure-eight")
-        fail("there is no preset '", name,
-             "'; use plummer, uniform-sphere, cold-disc, kepler or figure-eight");
+    if (std::ranges::find(presets, name) == presets.end())
+        fail("there is no preset '", name, "'; use ", preset_list());
     if (options.count) fail("--count does not apply to preset:", name);
+    if (name == "star-system") return star_system<Dim>(G);
     if (name == "kepler") return kepler_pair<Dim>({.eccentricity = 0.5, .G = G});
     if (G != 1) fail("preset:figure-eight needs G = 1");
     return figure_eight<Dim>();
@@ -73,6 +73,17 @@ void load_file(const Options& options, Setup& setup) {
     setup.bodies = std::move(table.bodies);
 }
 
+Executor choose_executor(int threads) {
+#if defined(_OPENMP)
+    return OpenMp{threads};
+#else
+    if (threads > 1) note("built without OpenMP, so using one thread");
+    return Serial{};
+#endif
+}
+
+} // namespace
+
 AnySolver choose_solver(const Options& options) {
     AnySolver solver{!options.solver.empty() ? options.solver
                      : options.theta         ? BarnesHut::name
@@ -90,25 +101,6 @@ AnySolver choose_solver(const Options& options) {
     return solver;
 }
 
-Executor choose_executor(int threads) {
-#if defined(_OPENMP)
-    return OpenMp{threads};
-#else
-    if (threads > 1) note("built without OpenMP, so using one thread");
-    return Serial{};
-#endif
-}
-
-template <int Dim>
-std::unique_ptr<Engine> start_engine_in(Setup setup) {
-    if (setup.kernel == Spline::name) return make_engine<Dim, Spline>(std::move(setup));
-    if (setup.kernel == RadiusPlummer::name)
-        return make_engine<Dim, RadiusPlummer>(std::move(setup));
-    return make_engine<Dim, Plummer>(std::move(setup));
-}
-
-} // namespace
-
 Setup load(const Options& options) {
     Setup setup;
     setup.integrator = AnyIntegrator{options.integrator};
@@ -116,6 +108,7 @@ Setup load(const Options& options) {
     else load_file(options, setup);
 
     setup.kernel = options.kernel;
+    if (setup.kernel.empty() && options.input == default_scene) setup.kernel = RadiusPlummer::name;
     if (setup.kernel.empty()) {
         setup.kernel = setup.bodies.softenings().empty() ? Plummer::name : Spline::name;
         if (setup.kernel == Spline::name && options.command != "convert")
@@ -128,11 +121,6 @@ Setup load(const Options& options) {
     setup.start = options.start;
     setup.dt = options.dt.value_or(1);
     return setup;
-}
-
-std::unique_ptr<Engine> start_engine(Setup setup) {
-    return setup.dim == 2 ? start_engine_in<2>(std::move(setup))
-                          : start_engine_in<3>(std::move(setup));
 }
 
 } // namespace cli

@@ -6,6 +6,7 @@
 #include <virial/core/number.hpp>
 #include <virial/core/policy.hpp>
 #include <virial/core/view.hpp>
+#include <virial/core/zone.hpp>
 #include <virial/parallel/executor.hpp>
 #include <virial/parallel/reduce.hpp>
 #include <virial/physics/softening.hpp>
@@ -124,6 +125,7 @@ protected:
     }
 
     VIRIAL_INLINE void solve(const Problem<Dim, Real, Softening>& problem) {
+        VIRIAL_ZONE("forces");
         if (problem.sources.count > 0) {
             interactions_ = settings_.solver.evaluate(problem, workspace_, settings_.executor);
         } else {

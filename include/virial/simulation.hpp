@@ -5,8 +5,10 @@
 #include <virial/core/error.hpp>
 #include <virial/core/policy.hpp>
 #include <virial/core/summation.hpp>
+#include <virial/core/zone.hpp>
 #include <virial/diagnostics/diagnostics.hpp>
 #include <virial/forces/extra_force.hpp>
+#include <virial/forces/pins.hpp>
 #include <virial/gravity.hpp>
 #include <virial/integrators/clock.hpp>
 #include <virial/integrators/phase_space.hpp>
@@ -27,7 +29,15 @@ template <int Dim, SolverPolicy Solver, IntegratorPolicy Integrator,
           SummationPolicy Summation = Neumaier>
     requires Dimension<Dim>
 class Simulation {
+    VIRIAL_INLINE auto stepper() {
+        return detail::Stepper{bodies_, memory_, forces_.velocity_dependent(),
+                               [this](double time) { accelerate(time); }};
+    }
+
 public:
+    static constexpr int dimension = Dim;
+    using Scalar = Real;
+
     struct Settings {
         double dt = 0; ///< Required. A negative one makes `step` go back in time.
         double G = 1;
@@ -84,8 +94,31 @@ public:
         return std::forward<Change>(change)(bodies_);
     }
 
+    /// Lets `change(velocities)` alter the velocities in place. Unlike `edit`, it costs no
+    /// evaluation of the forces, unless they depend on velocity.
+    template <std::invocable<VectorView<Dim, Real>> Change>
+    void change_velocities(Change&& change) {
+        prepare();
+        stepper().change_velocities([&](VectorColumn<Dim, Real>& velocities) {
+            std::forward<Change>(change)(velocities.view());
+            pins_.zero(velocities);
+        });
+    }
+
+    /// A pinned body attracts the others, but stays where it is, with no velocity.
+    void set_pinned(BodyId id, bool pinned = true) {
+        static_cast<void>(bodies_.index_of(id));
+        pins_.set(id, pinned);
+        forget();
+        pins_.find(bodies_);
+    }
+    [[nodiscard]] bool is_pinned(BodyId id) const {
+        return pins_.contains(id) && bodies_.contains(id);
+    }
+
     template <ExtraForce<Dim, Real> Force>
     ForceId add_force(Force force) {
+        detail::validate(force);
         require_accepted(integrator_, Force::velocity_dependent);
         forget();
         return forces_.add(std::move(force));
@@ -204,6 +237,7 @@ private:
         if (posed_.problem) [[likely]]
             return;
         memory_.resize(bodies_.size());
+        pins_.find(bodies_);
         split_.find(bodies_.masses());
         OwnProblem problem = gravity_.pose(sources_of(bodies_));
         problem.sources.acceleration = memory_.acceleration.view();
@@ -218,6 +252,7 @@ private:
         if (!detail::is_surely_valid(memory_.acceleration)) [[unlikely]]
             repair(problem, time);
         if (!forces_.empty()) forces_.accelerate(state(time), memory_.acceleration.view());
+        pins_.zero(memory_.acceleration);
     }
 
     void repair(const OwnProblem& problem, double time) const {
@@ -229,17 +264,16 @@ private:
 
     /// Carries out a plan. With an `end`, the time is exactly that afterwards.
     void run(const detail::Clock::Plan& plan, std::optional<double> end = std::nullopt) {
+        VIRIAL_ZONE("integration");
         prepare();
-
-        detail::Stepper stepper{bodies_, memory_, forces_.velocity_dependent(),
-                                [&](double time) { accelerate(time); }};
+        auto system = stepper();
         const double dt = static_cast<double>(plan.direction) * clock_.dt();
         for (std::uint64_t left = plan.whole_steps + (plan.short_step ? 1 : 0); left > 0; --left) {
             const bool last = left == 1;
             const double now = time();
             const double next = last && end ? *end : clock_.time(plan.direction);
-            stepper.take_step(integrator_, workspace_, now,
-                              last && plan.short_step ? next - now : dt, next);
+            system.take_step(integrator_, workspace_, now,
+                             last && plan.short_step ? next - now : dt, next);
             clock_.tick(plan.direction);
             ++steps_;
         }
@@ -253,6 +287,7 @@ private:
     Integrator integrator_{};
     WorkspaceOf<Integrator, Dim, Real> workspace_{};
     detail::ExtraForces<Dim, Real> forces_;
+    detail::Pins pins_;
     detail::StepMemory<Dim, Real> memory_;
     detail::TracerSplit split_;
     Posed posed_;

@@ -12,5 +12,7 @@
 #include <virial/models/frame.hpp>
 #include <virial/models/orbits.hpp>
 #include <virial/models/spheres.hpp>
+#include <virial/models/star_system.hpp>
+#include <virial/realtime/real_time.hpp>
 #include <virial/simulation.hpp>
 #include <virial/solvers/any_solver.hpp>

@@ -62,6 +62,21 @@ TEST_CASE("a warm simulation does not allocate") {
             }
 }
 
+TEST_CASE("a warm frame does not allocate, with the wall, impacts, trails and a reversal") {
+    for (const std::size_t count : {14U, 6000U}) {
+        RealTime play{Sim{plummer_sphere({.count = count}),
+                          {.dt = 1.0 / 120, .softening = {0.05}, .solver = Automatic{1e-2}}},
+                      {.wall = SoftWall{.radius = 1}}};
+        play.frame(0.02);
+        const std::size_t before = allocations;
+        play.clock().reverse();
+        for (int frame = 0; frame < 8; ++frame) play.frame(0.1);
+        const std::size_t after = allocations;
+        CHECK(after == before);
+        CHECK_FALSE(play.impacts().empty());
+    }
+}
+
 TEST_CASE("a simulation in double takes at most 250 bytes a body") {
     constexpr std::size_t count = 100'000;
     for (const auto& [solver, integrator] :

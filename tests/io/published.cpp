@@ -3,6 +3,7 @@
 
 #include <virial/integrators/any_integrator.hpp>
 #include <virial/io/read_text.hpp>
+#include <virial/models/star_system.hpp>
 #include <virial/simulation.hpp>
 #include <virial/solvers/direct.hpp>
 
@@ -18,6 +19,18 @@ Bodies<3> load(const char* name) {
 } // namespace
 
 TEST_SUITE_BEGIN("published" * doctest::skip(!std::filesystem::exists(VIRIAL_DATA_DIR)));
+
+TEST_CASE("the star system is the preset") {
+    const Bodies<3> bodies = load("star_system.csv");
+    const Bodies<3> preset = star_system();
+    REQUIRE(bodies.size() == preset.size());
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        Body<3> body = preset[i];
+        CHECK((body.velocity - bodies[i].velocity).norm() < 1e-14);
+        body.velocity = bodies[i].velocity;
+        CHECK(body == bodies[i]);
+    }
+}
 
 TEST_CASE("the NBabel cluster") {
     const Bodies<3> bodies = load("nbabel_1k.txt");

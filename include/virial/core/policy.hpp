@@ -32,7 +32,7 @@ struct WorkspaceTraits<Policy, Dim, Real> {
     using Type = typename Policy::template Workspace<Dim, Real>;
 };
 
-template <std::copyable Policy>
+template <std::move_constructible Policy>
 void validate(const Policy& policy) {
     if constexpr (requires { policy.validate(); }) policy.validate();
 }

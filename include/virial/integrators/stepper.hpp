@@ -75,6 +75,25 @@ public:
         in_step_ = false;
     }
 
+    /// If `change` throws or leaves a velocity invalid, all stay as they were.
+    void change_velocities(const auto& change) {
+        struct Undo {
+            Stepper* stepper;
+            ~Undo() {
+                if (stepper != nullptr) copy(stepper->v_, stepper->memory_.start_velocity);
+            }
+        };
+        copy(memory_.start_velocity, v_);
+        Undo undo{this};
+        change(v_);
+        for (std::size_t i = is_surely_valid(v_) ? v_.size() : 0; i < v_.size(); ++i)
+            for (int k = 0; k < Dim; ++k)
+                require_valid<Real>(v_[k][i], Sign::any, bodies_.label(i), ": velocity ",
+                                    axis_name[k]);
+        undo.stepper = nullptr;
+        if (velocity_dependent_) memory_.acceleration_is_current = false;
+    }
+
     VIRIAL_INLINE const Accelerations& evaluate() {
         if (!memory_.acceleration_is_current) {
             check(x_, "position");

@@ -2,6 +2,7 @@
 
 // What the tree solvers share around their walks.
 
+#include <virial/core/zone.hpp>
 #include <virial/parallel/executor.hpp>
 #include <virial/solvers/group.hpp>
 #include <virial/solvers/measure_cells.hpp>
@@ -82,8 +83,11 @@ struct Trees {
                       FloatUse float_use, const Executor& executor, const auto& sum) {
         const auto source_survey = Survey<Dim>::of(problem.sources, executor);
         const auto probe_survey = Survey<Dim>::of(problem.probes, executor);
-        sources.sort(problem.sources, problem.sources.mass, source_survey.box, split, executor);
-        measure_cells(sources, executor);
+        {
+            VIRIAL_ZONE("tree build");
+            sources.sort(problem.sources, problem.sources.mass, source_survey.box, split, executor);
+            measure_cells(sources, executor);
+        }
 
         // With one group there is nothing to approximate, and so no reason to round.
         const auto scale = Scale::for_float(source_survey, probe_survey, problem.softening);
@@ -96,7 +100,10 @@ struct Trees {
         if (problem.sources.wants_field())
             done += sum(walk, TargetsOf{problem, problem.sources, sources});
         if (problem.probes.count > 0) {
-            probes.sort(problem.probes, {}, probe_survey.box, split, executor);
+            {
+                VIRIAL_ZONE("tree build");
+                probes.sort(problem.probes, {}, probe_survey.box, split, executor);
+            }
             done += sum(walk, TargetsOf{problem, problem.probes, probes});
         }
         return done;

@@ -1,0 +1,15 @@
+// The twelve edges of a box.
+uniform float brightness;
+
+#ifdef VERTEX
+layout(location = 0) in vec3 low;
+layout(location = 1) in vec3 high;
+
+void main() {
+    vec3 bits = vec3(gl_VertexID & 1, gl_VertexID >> 1 & 1, gl_VertexID >> 2 & 1);
+    vec3 share = gl_VertexID < 8 ? bits : gl_VertexID < 16 ? bits.zxy : bits.yzx;
+    gl_Position = projection * view * vec4(mix(low, high, share), 1.0);
+}
+#else
+void main() { result = vec4(brightness * vec3(0.04, 0.25, 0.16), 0.0); }
+#endif

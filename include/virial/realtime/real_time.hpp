@@ -1,0 +1,174 @@
+#pragma once
+
+#include <virial/forces/soft_wall.hpp>
+#include <virial/realtime/frame_clock.hpp>
+#include <virial/realtime/impacts.hpp>
+#include <virial/realtime/stability.hpp>
+#include <virial/realtime/trails.hpp>
+#include <virial/realtime/wall_damping.hpp>
+#include <virial/simulation.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace virial::inline VIRIAL_ISA {
+
+struct RealTimeSettings {
+    double rate = 1; ///< The simulated time that passes in a second, at speed 1.
+    std::optional<SoftWall> wall{};
+    double wall_damping = 20; ///< The rate at twice the wall's radius.
+    ShockwaveSettings shockwaves{};
+    std::size_t trails = 64; ///< The first bodies, up to this many, leave a trail.
+};
+
+/// Plays a `Simulation` in a frame loop. It draws nothing.
+template <class Sim>
+    requires Dimension<Sim::dimension>
+class RealTime {
+public:
+    static constexpr int dimension = Sim::dimension;
+    /// Up to this many bodies, the energy is summed pair by pair.
+    static constexpr std::size_t most_for_exact_energy = 2000;
+
+    explicit RealTime(Sim simulation, const RealTimeSettings& settings = {})
+        : simulation_(std::move(simulation)), settings_(settings),
+          shockwaves_(settings.shockwaves) {
+        require_valid(settings.rate, Sign::positive, "the rate of simulated time");
+        require_valid(settings.wall_damping, Sign::non_negative, "the damping rate");
+        const auto given = simulation_.settings();
+        if (given.G > 0) unit_G_ = given.G;
+        if (settings.wall) simulation_.add_force(*settings.wall);
+        std::vector<BodyId> ids((std::min)(settings.trails, bodies().size()));
+        for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = bodies().id(i);
+        trails_.follow(std::move(ids));
+        trails_.record(0, bodies());
+        restart();
+    }
+
+    /// Advances by a frame of this many seconds, and returns the steps taken, negative if backward.
+    int frame(double seconds) {
+        const int steps = clock_.tick(seconds);
+        impacts_.clear(settings_.wall ? bodies().size() : 0);
+        if (auto given = simulation_.settings(); steps != 0 && (steps < 0) != backward_) {
+            given.dt = -given.dt;
+            simulation_.set_settings(given);
+            backward_ = !backward_;
+        }
+        for (int left = std::abs(steps); left > 0; --left) {
+            if (left == 1) remember_positions();
+            step();
+        }
+        shockwaves_.advance(clock_.counted(seconds), impacts());
+        return steps;
+    }
+
+    /// Where to draw the body at `index`: between its last two steps.
+    [[nodiscard]] Vector<dimension> position(std::size_t index) const {
+        const Vector<dimension> before = previous_.view()[index].template cast<double>();
+        return before +
+               clock_.fraction() * (bodies().positions()[index].template cast<double>() - before);
+    }
+    /// The moment that is drawn, on the clock of the trails: seconds at speed 1, in either
+    /// direction.
+    [[nodiscard]] double trail_time() const {
+        return (std::max)(0.0, played_ - (1 - clock_.fraction()) * clock_.settings().step);
+    }
+
+    [[nodiscard]] const Sim& simulation() const { return simulation_; }
+    [[nodiscard]] const auto& bodies() const { return simulation_.bodies(); }
+    /// Lets `change` do anything to the simulation. Its energy becomes the new reference.
+    void edit(const std::invocable<Sim&> auto& change) {
+        // Even if it fails half way, every body must have a position to be drawn from.
+        struct Remember {
+            RealTime* self;
+            ~Remember() { self->remember_positions(); }
+        };
+        const Remember remember{this};
+        change(simulation_);
+        restart();
+    }
+
+    [[nodiscard]] FrameClock& clock() { return clock_; }
+    [[nodiscard]] const FrameClock& clock() const { return clock_; }
+    [[nodiscard]] Trails<dimension>& trails() { return trails_; }
+    [[nodiscard]] const Trails<dimension>& trails() const { return trails_; }
+    /// Those of the last frame.
+    [[nodiscard]] std::span<const Impact<dimension>> impacts() const { return impacts_.all(); }
+    [[nodiscard]] std::span<const Shockwave<dimension>> shockwaves() const {
+        return shockwaves_.all();
+    }
+
+    [[nodiscard]] double G() const { return simulation_.settings().G; }
+    void set_G(double G) {
+        auto given = simulation_.settings();
+        if (G == given.G) return;
+        given.G = G;
+        simulation_.set_settings(given);
+        reset_reference();
+    }
+    /// These go through 0, and the powers of two from 1/8 to 128 times the first G.
+    void double_G() { set_G(std::clamp(2 * G(), unit_G_ / 8, unit_G_ * 128)); }
+    void halve_G() { set_G(G() < unit_G_ / 4 ? 0 : G() / 2); }
+
+    /// For many bodies, it costs one evaluation of the forces.
+    [[nodiscard]] Diagnostics<dimension> diagnostics() {
+        return bodies().size() <= most_for_exact_energy ? simulation_.diagnostics()
+                                                        : simulation_.estimated_diagnostics();
+    }
+    [[nodiscard]] Stability stability() { return {diagnostics().energy(), reference_}; }
+    [[nodiscard]] double reference_energy() const { return reference_; }
+    /// What the wall's damping has removed since the reference was set.
+    [[nodiscard]] double removed_energy() const { return removed_; }
+
+private:
+    void step() {
+        simulation_.step();
+        played_ += clock_.settings().step;
+        if (settings_.wall)
+            removed_ += damp_at_wall(
+                simulation_, *settings_.wall, settings_.wall_damping,
+                [&](std::size_t i, double speed) {
+                    impacts_.record(i, {bodies().id(i),
+                                        bodies().positions()[i].template cast<double>(), speed});
+                });
+        trails_.record(played_, bodies());
+    }
+
+    void remember_positions() { previous_ = detail::Motion::position(bodies()); }
+
+    void reset_reference() {
+        reference_ = diagnostics().energy();
+        removed_ = 0;
+    }
+
+    void restart() {
+        FrameClock::Settings pace = clock_.settings();
+        pace.step = std::abs(simulation_.settings().dt) / settings_.rate;
+        clock_.set_settings(pace);
+        remember_positions();
+        reset_reference();
+    }
+
+    Sim simulation_;
+    RealTimeSettings settings_;
+    FrameClock clock_;
+    Trails<dimension> trails_;
+    Impacts<dimension> impacts_;
+    Shockwaves<dimension> shockwaves_;
+    VectorColumn<dimension, typename Sim::Scalar> previous_;
+    double played_ = 0;
+    double unit_G_ = 1;
+    double reference_ = 0;
+    double removed_ = 0;
+    bool backward_ = false;
+};
+
+} // namespace virial::inline VIRIAL_ISA
