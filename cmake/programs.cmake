@@ -62,7 +62,7 @@ function(virial_add_instances target source)
   endforeach()
 endfunction()
 
-# The tree solvers, compiled once for the virial program, the tests and the benchmarks.
+# The solvers, compiled once for the programs, the tests and the benchmarks.
 add_library(virial_solvers STATIC EXCLUDE_FROM_ALL)
 virial_add_instances(virial_solvers examples/compiled/solvers.cpp)
 target_include_directories(virial_solvers PUBLIC examples)

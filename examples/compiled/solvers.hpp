@@ -1,9 +1,10 @@
 #pragma once
 
-// The tree solvers take seconds to compile. A program of many source files declares their
+// The solvers take seconds to compile. A program of many source files declares their
 // instances like this, and compiles each once, as solvers.cpp does.
 
 #include <virial/solvers/barnes_hut.hpp>
+#include <virial/solvers/direct.hpp>
 #include <virial/solvers/fmm.hpp>
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -12,7 +13,9 @@
                                                    Solver::Workspace<Dim, Real>&,                  \
                                                    const virial::Executor&) const
 
-#define VIRIAL_TREE_SOLVERS(linkage, Dim, Softening)                                               \
+#define VIRIAL_SOLVERS(linkage, Dim, Softening)                                                    \
+    linkage VIRIAL_SOLVER(virial::Direct, Dim, float, Softening);                                  \
+    linkage VIRIAL_SOLVER(virial::Direct, Dim, double, Softening);                                 \
     linkage VIRIAL_SOLVER(virial::BarnesHut, Dim, float, Softening);                               \
     linkage VIRIAL_SOLVER(virial::BarnesHut, Dim, double, Softening);                              \
     linkage VIRIAL_SOLVER(virial::Fmm, Dim, float, Softening);                                     \
@@ -20,9 +23,9 @@
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-VIRIAL_TREE_SOLVERS(extern, 2, virial::Plummer);
-VIRIAL_TREE_SOLVERS(extern, 3, virial::Plummer);
-VIRIAL_TREE_SOLVERS(extern, 2, virial::RadiusPlummer);
-VIRIAL_TREE_SOLVERS(extern, 3, virial::RadiusPlummer);
-VIRIAL_TREE_SOLVERS(extern, 2, virial::Spline);
-VIRIAL_TREE_SOLVERS(extern, 3, virial::Spline);
+VIRIAL_SOLVERS(extern, 2, virial::Plummer);
+VIRIAL_SOLVERS(extern, 3, virial::Plummer);
+VIRIAL_SOLVERS(extern, 2, virial::RadiusPlummer);
+VIRIAL_SOLVERS(extern, 3, virial::RadiusPlummer);
+VIRIAL_SOLVERS(extern, 2, virial::Spline);
+VIRIAL_SOLVERS(extern, 3, virial::Spline);

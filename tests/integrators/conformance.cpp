@@ -1,4 +1,5 @@
 // What every integrator must do, and how each behaves over many orbits.
+#include "compiled/solvers.hpp"
 #include "support/checks.hpp"
 
 #include <virial/integrators/any_integrator.hpp>

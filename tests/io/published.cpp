@@ -1,4 +1,5 @@
 // Other people's files, in the folder VIRIAL_DATA_DIR, against their published values.
+#include "compiled/solvers.hpp"
 #include "support/checks.hpp"
 
 #include <virial/integrators/any_integrator.hpp>

@@ -1,3 +1,4 @@
+#include "compiled/solvers.hpp"
 #include "support/checks.hpp"
 
 #include <virial/integrators/verlet.hpp>

@@ -27,14 +27,7 @@ struct Direct {
 
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
-                          Workspace<Dim, Real>& workspace, const Executor& executor) const {
-        const Points<Dim, Real>& sources = problem.sources;
-        if (problem.wants_potential()) sum_on_copy<true>(problem, workspace, executor);
-        else if (needs_copy(problem)) sum_on_copy<false>(problem, workspace, executor);
-        else sum_in_place(problem, executor);
-        const std::size_t others = sources.wants_field() ? sources.count - 1 : 0;
-        return {.bodies = sources.count * (others + problem.probes.count)};
-    }
+                          Workspace<Dim, Real>& workspace, const Executor& executor) const;
 
 private:
     static constexpr std::size_t min_tile = 128;
@@ -133,5 +126,17 @@ private:
             });
     }
 };
+
+// Not inline, so that `extern template` can keep it out of a source file.
+template <int Dim, Precision Real, SofteningPolicy Softening>
+Interactions Direct::evaluate(const Problem<Dim, Real, Softening>& problem,
+                              Workspace<Dim, Real>& workspace, const Executor& executor) const {
+    const Points<Dim, Real>& sources = problem.sources;
+    if (problem.wants_potential()) sum_on_copy<true>(problem, workspace, executor);
+    else if (needs_copy(problem)) sum_on_copy<false>(problem, workspace, executor);
+    else sum_in_place(problem, executor);
+    const std::size_t others = sources.wants_field() ? sources.count - 1 : 0;
+    return {.bodies = sources.count * (others + problem.probes.count)};
+}
 
 } // namespace virial::inline VIRIAL_ISA
