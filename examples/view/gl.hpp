@@ -88,8 +88,8 @@ public:
         for (const int width : widths) {
             glEnableVertexAttribArray(field);
             // NOLINTNEXTLINE(performance-no-int-to-ptr)
-            glVertexAttribPointer(field, width, GL_FLOAT, GL_FALSE, stride,
-                                  reinterpret_cast<const void*>(offset));
+            const auto* const start = reinterpret_cast<const void*>(offset);
+            glVertexAttribPointer(field, width, GL_FLOAT, GL_FALSE, stride, start);
             glVertexAttribDivisor(field++, instanced ? 1 : 0);
             offset += static_cast<std::size_t>(width) * sizeof(float);
         }

@@ -139,6 +139,7 @@ std::unique_ptr<Scene> start_simulation(cli::Options options) {
         // The wall's constants are for a radius of 25 and a second for the unit of time.
         settings.wall = {radius, SoftWall{}.stiffness / square(settings.rate), setup.bodies.id(0)};
         settings.wall_damping /= settings.rate;
+        settings.shockwaves.least_interval = 0.4;
         const double size = std::abs(radius) / SoftWall{}.radius;
         settings.shockwaves.final_radius *= size;
         settings.shockwaves.least_speed *= size / settings.rate;

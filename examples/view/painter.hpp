@@ -42,7 +42,7 @@ public:
         if (bodies.empty()) virial::fail("there are no bodies to show");
         const auto distances = by_distance(bodies);
         const double reach = is_few(bodies) ? 1.15 * distances.back().first
-                                            : 1.1 * distances[bodies.size() * 85 / 100].first;
+                                            : 1.3 * distances[bodies.size() * 85 / 100].first;
         scale_ = reach > 0 ? 1 / reach : 1;
         classify(bodies);
     }

@@ -134,7 +134,7 @@ private:
 
 /// Checks where the pictures go, and makes the folder if that is what they go in.
 fs::path prepare_folder(const cli::Options& options) {
-    const fs::path path = options.screenshot;
+    fs::path path = options.screenshot;
     if (path.empty()) return {};
     if (path.extension() == ".png" || path.extension() == ".PNG") {
         const virial::FileReplacement trial{path};

@@ -114,6 +114,10 @@ TEST_CASE("shockwaves grow and fade, and only the newest eight live") {
     CHECK(waves.all()[0].opacity == doctest::Approx(0.75));
     waves.advance(0.61, {});
     CHECK(waves.all().empty());
+
+    Shockwaves<3> spaced{{.least_interval = 0.25}};
+    for (int frame = 0; frame < 7; ++frame) spaced.advance(0.1, std::span{impacts}.first(1));
+    CHECK(spaced.all().size() == 3);
 }
 
 TEST_SUITE_END();

@@ -61,11 +61,14 @@ struct ShockwaveSettings {
     double least_speed = 0.2; ///< A slower impact starts none.
     double final_radius = 6;
     double duration = 1.2;
+    /// A body starts no ring while its last is younger. At 0, a long impact starts one every frame.
+    double least_interval = 0;
 
     void validate() const {
         require_valid(least_speed, Sign::non_negative, "the least speed of a shockwave");
         require_valid(final_radius, Sign::non_negative, "the radius of a shockwave");
         require_valid(duration, Sign::positive, "the duration of a shockwave");
+        require_valid(least_interval, Sign::non_negative, "the interval between shockwaves");
     }
 };
 
@@ -89,7 +92,11 @@ public:
         }
         while (count_ > 0 && waves_[0].age >= settings_.duration) drop_oldest();
         for (const Impact<Dim>& impact : impacts) {
-            if (impact.speed <= settings_.least_speed) continue;
+            const auto is_recent = [&](const Shockwave<Dim>& wave) {
+                return wave.impact.body == impact.body && wave.age < settings_.least_interval;
+            };
+            if (impact.speed <= settings_.least_speed || std::ranges::any_of(all(), is_recent))
+                continue;
             if (count_ == most) drop_oldest();
             waves_[count_++] = {impact};
         }

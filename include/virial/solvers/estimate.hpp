@@ -100,7 +100,7 @@ void estimate_accelerations(TargetTree<Dim>& targets, const SourceTree<Dim>& sou
     };
     const auto is_low = [=](const TargetCell<Dim>& cell) { return cell.points.size() <= region; };
     if (is_low(cells.back())) estimate_at(cells.last(1), sources, softening);
-    executor.for_blocks(cells.size(), 512, [&](std::size_t begin, std::size_t end) {
+    executor.for_blocks(cells.size(), 64, [&](std::size_t begin, std::size_t end) {
         for (const TargetCell<Dim>& cell : cells.subspan(begin, end - begin))
             if (!is_low(cell) && std::ranges::any_of(parts(cell), is_low))
                 estimate_at(parts(cell), sources, softening);
