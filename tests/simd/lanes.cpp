@@ -1,4 +1,5 @@
 #include <virial/core/random.hpp>
+#include <virial/simd/convert.hpp>
 #include <virial/simd/distribute.hpp>
 #include <virial/simd/transpose.hpp>
 

@@ -39,7 +39,6 @@ Bodies<Dim> star_system(double G = 1) {
     const Body<Dim> star{.mass = 100, .radius = 1.5};
     Bodies<Dim> bodies{star};
     for (Orbiter orbiter : orbiters) {
-
         if constexpr (Dim == 2) {
             const double angle = 2.4 * static_cast<double>(bodies.size()); // Near the golden angle.
             orbiter.position = orbiter.orbit * Vector<3>{std::cos(angle), std::sin(angle), 0};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <virial/core/config.hpp>
+#include <virial/simd/convert.hpp>
 #include <virial/simd/pack.hpp>
 
 #include <algorithm>

@@ -51,7 +51,6 @@ private:
                                const detail::TargetSet<Dim>& targets,
                                std::vector<detail::tree::Range>& groups,
                                const Executor& executor) const {
-
         detail::tree::find_groups(targets.points.tree.nodes(), detail::group_size, groups);
         return detail::count_each(executor, groups.size(), [&](std::size_t i) {
             detail::GroupSums<Dim> sums;
@@ -67,7 +66,6 @@ private:
     Interactions walk_by_error(const detail::TreeWalk<Dim, Softening>& walk,
                                const detail::TargetSet<Dim>& targets, detail::TargetTree<Dim>& tree,
                                const Executor& executor) const {
-
         tree.build(targets, detail::group_size, executor);
 
         detail::Accuracy accuracy{tolerance, Dim};

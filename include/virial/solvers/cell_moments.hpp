@@ -2,6 +2,7 @@
 
 #include <virial/parallel/executor.hpp>
 #include <virial/physics/expansion.hpp>
+#include <virial/simd/convert.hpp>
 #include <virial/simd/transpose.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/tree/pool.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <virial/physics/translation.hpp>
+#include <virial/simd/convert.hpp>
 #include <virial/simd/inverse_root.hpp>
 #include <virial/simd/transpose.hpp>
 #include <virial/solvers/cell_moments.hpp>

@@ -2,6 +2,7 @@
 
 #include <virial/core/config.hpp>
 #include <virial/physics/pair.hpp>
+#include <virial/simd/convert.hpp>
 #include <virial/simd/pack.hpp>
 #include <virial/solvers/group.hpp>
 #include <virial/solvers/scale.hpp>

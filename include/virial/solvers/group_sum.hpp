@@ -3,16 +3,18 @@
 #include <virial/core/config.hpp>
 #include <virial/physics/multipole.hpp>
 #include <virial/physics/pair.hpp>
+#include <virial/simd/convert.hpp>
 #include <virial/simd/pack.hpp>
 #include <virial/solvers/group_lanes.hpp>
 #include <virial/solvers/scale.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/tree/traverse.hpp>
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <span>
+#include <cstdint>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
@@ -72,41 +74,10 @@ public:
 
     /// Adds cells with their quadrupoles. It reads the indices in whole packs.
     void add_cells(tree::NodeList indices, const SourceTree<Dim>& sources) {
-
         for (std::size_t first = 0; first < indices.size(); first += Pack::size) {
-            std::array<Multipole<Dim, Doubles>, simd::doubles_in<Pack>> parts;
-            VIRIAL_UNROLL
-            for (std::size_t p = 0; p < parts.size(); ++p) {
-                const std::uint32_t* const some = &indices[first] + p * Doubles::size;
-                const auto cell = sources.cells.gather(some);
-                parts[p] = {cell.centre, cell.mass, sources.shapes.gather(some).spread};
-            }
-            const auto narrow = [&](double origin, double scale,
-                                    const auto& field) VIRIAL_INLINE_LAMBDA {
-                return simd::narrow<Pack>([&](std::size_t p) VIRIAL_INLINE_LAMBDA {
-                    return (field(parts[p]) - Doubles(origin)) * Doubles(scale);
-                });
-            };
-            const Scale scale = lanes_.scale();
-            Packs cells{{},
-                        narrow(0, scale.mass, [](const auto& cell) { return cell.mass; }),
-                        Pack(Work{0})};
-            VIRIAL_UNROLL
-            for (int k = 0; k < Dim; ++k)
-                cells.position[k] = narrow(lanes_.origin()[k], scale.length,
-                                           [k](const auto& cell) { return cell.centre[k]; });
-            if (PairLaw<Softening>::reads_size && !sources.sizes.empty())
-                cells.size = simd::generate<Pack>([&](std::size_t lane) {
-                    return sources.cell_sizes[(&indices[first])[lane]].mean;
-                });
-            Symmetric<Dim, Pack> spread;
-            VIRIAL_UNROLL
-            for (int e = 0; e < spread.count; ++e)
-                spread.entries[e] = narrow(0, square(scale.length), [e](const auto& cell) {
-                    return cell.spread.entries[e];
-                });
+            const Cells cells = gather(&indices[first], sources);
             dispatch([&]<bool WithPotential>(const auto& law) {
-                sum_cells<WithPotential>(law, cells, Quadrupole<Dim, Pack>::of(spread),
+                sum_cells<WithPotential>(law, cells,
                                          (std::min)(Pack::size, indices.size() - first));
             });
         }
@@ -126,6 +97,44 @@ private:
     /// Short lists let the next leaves arrive from memory while these are summed.
     static constexpr std::size_t flush_size = 32;
     using List = std::array<Work, flush_size + group_size + Pack::size>;
+
+    /// One cell a lane, in the group's own coordinates.
+    struct Cells {
+        Packs points;
+        Quadrupole<Dim, Pack> quadrupoles;
+    };
+
+    VIRIAL_INLINE Cells gather(const std::uint32_t* indices, const SourceTree<Dim>& sources) const {
+        std::array<Multipole<Dim, Doubles>, simd::doubles_in<Pack>> parts;
+        VIRIAL_UNROLL
+        for (std::size_t p = 0; p < parts.size(); ++p) {
+            const std::uint32_t* const some = indices + p * Doubles::size;
+            const auto cell = sources.cells.gather(some);
+            parts[p] = {cell.centre, cell.mass, sources.shapes.gather(some).spread};
+        }
+        const auto narrow = [&](double origin, double scale,
+                                const auto& field) VIRIAL_INLINE_LAMBDA {
+            return simd::narrow<Pack>([&](std::size_t p) VIRIAL_INLINE_LAMBDA {
+                return (field(parts[p]) - Doubles(origin)) * Doubles(scale);
+            });
+        };
+        const Scale scale = lanes_.scale();
+        Packs points{
+            {}, narrow(0, scale.mass, [](const auto& cell) { return cell.mass; }), Pack(Work{0})};
+        VIRIAL_UNROLL
+        for (int k = 0; k < Dim; ++k)
+            points.position[k] = narrow(lanes_.origin()[k], scale.length,
+                                        [k](const auto& cell) { return cell.centre[k]; });
+        if (PairLaw<Softening>::reads_size && !sources.sizes.empty())
+            points.size = simd::generate<Pack>(
+                [&](std::size_t lane) { return sources.cell_sizes[indices[lane]].mean; });
+        Symmetric<Dim, Pack> spread;
+        VIRIAL_UNROLL
+        for (int e = 0; e < spread.count; ++e)
+            spread.entries[e] = narrow(0, square(scale.length),
+                                       [e](const auto& cell) { return cell.spread.entries[e]; });
+        return {points, Quadrupole<Dim, Pack>::of(spread)};
+    }
 
     VIRIAL_INLINE void dispatch(const auto& kernel) const {
         const double scale = lanes_.scale().length;
@@ -149,11 +158,10 @@ private:
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) point.position[k] = Pack(position_[k][i]);
         return point;
-    };
+    }
 
     template <bool WithPotential>
     VIRIAL_NOINLINE void sum_own(const auto law) {
-
         lanes_.add_to_each([&](std::size_t first, const Packs& targets, Sum& sum,
                                const auto& note) VIRIAL_INLINE_LAMBDA {
             const Pack index = Pack(static_cast<Work>(first)) +
@@ -182,20 +190,19 @@ private:
     }
 
     template <bool WithPotential>
-    VIRIAL_NOINLINE void sum_cells(const auto law, const Packs& cells,
-                                   const Quadrupole<Dim, Pack>& quadrupoles, std::size_t count) {
+    VIRIAL_NOINLINE void sum_cells(const auto law, const Cells& cells, std::size_t count) {
         lanes_.add_to_each([&](std::size_t /*first*/, const Packs& targets, Sum& sum,
                                const auto& note) VIRIAL_INLINE_LAMBDA {
             for (std::size_t i = 0; i < count; ++i) {
                 const auto one = [i](const Pack& lanes)
                                      VIRIAL_INLINE_LAMBDA { return Pack(simd::lane(lanes, i)); };
-                Packs source{{}, one(cells.mass), one(cells.size)};
+                Packs source{{}, one(cells.points.mass), one(cells.points.size)};
                 VIRIAL_UNROLL
-                for (int k = 0; k < Dim; ++k) source.position[k] = one(cells.position[k]);
-                Quadrupole<Dim, Pack> quadrupole{{}, one(quadrupoles.half_trace)};
+                for (int k = 0; k < Dim; ++k) source.position[k] = one(cells.points.position[k]);
+                Quadrupole<Dim, Pack> quadrupole{{}, one(cells.quadrupoles.half_trace)};
                 VIRIAL_UNROLL
                 for (int e = 0; e < quadrupole.tensor.count; ++e)
-                    quadrupole.tensor.entries[e] = one(quadrupoles.tensor.entries[e]);
+                    quadrupole.tensor.entries[e] = one(cells.quadrupoles.tensor.entries[e]);
                 const Separation<Dim, Pack> pair{targets.position, source.position};
                 attract<WithPotential>(sum, pair, law(pair.r2, targets.size, source.size),
                                        source.mass, quadrupole);

@@ -2,6 +2,7 @@
 
 #include <virial/core/box.hpp>
 #include <virial/core/number.hpp>
+#include <virial/simd/convert.hpp>
 #include <virial/simd/pack.hpp>
 #include <virial/tree/coordinates.hpp>
 #include <virial/tree/keys.hpp>

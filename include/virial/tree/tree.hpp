@@ -91,7 +91,6 @@ private:
     }
 
     void copy_coordinates(const auto& position, const Executor& executor) {
-
         executor.for_blocks(entries_.size(), light_block, [&](std::size_t begin, std::size_t end) {
             for (std::size_t place = begin; place < end; ++place) {
                 position.prefetch(point_at((std::min)(place + 32, end - 1)));
