@@ -18,12 +18,13 @@ if(NOT MSVC)
   target_compile_options(virial_program INTERFACE $<$<BOOL:${VIRIAL_ARCH}>:-march=${VIRIAL_ARCH}>)
 endif()
 
-# The dependencies' headers, precompiled once for all the programs.
+# The dependencies' headers, precompiled once for all the programs. None of ours is among them:
+# g++ 12 can misjudge a concept that it has read from a precompiled header.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
 add_library(virial_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
 target_link_libraries(virial_precompiled PRIVATE virial_program)
 target_precompile_headers(virial_precompiled PRIVATE
-  <Eigen/Core> <virial/simd/pack.hpp> <filesystem> <fstream> <functional> <ranges> <variant>)
+  <Eigen/Core> <xsimd/xsimd.hpp> <filesystem> <fstream> <functional> <variant>)
 
 function(virial_precompile)
   foreach(target ${ARGN})

@@ -44,7 +44,7 @@ class LiveScene final : public Scene {
 public:
     LiveScene(cli::Setup setup, const RealTimeSettings& settings)
         : play_(cli::simulation_of<Dim, Softening, double>(std::move(setup)), settings),
-          painter_(play_.bodies()), wall_(settings.wall) {}
+          painter_(play_.bodies()) {}
 
     int advance(double seconds) override {
         const int steps = std::abs(play_.frame(seconds));
@@ -63,9 +63,9 @@ public:
                                      painter_.colour(bodies.index_of(wave.impact.body)) *
                                          static_cast<float>(0.4 * wave.opacity),
                                      0.05F});
-        if (wall_)
-            picture.rings.push_back({painter_.place(position(wall_->centre_in(bodies))),
-                                     painter_.length(wall_->radius), Vec{0.003F, 0.006F, 0.02F},
+        if (const auto& wall = play_.wall())
+            picture.rings.push_back({painter_.place(position(wall->centre_in(bodies))),
+                                     painter_.length(wall->radius), Vec{0.003F, 0.006F, 0.02F},
                                      0.008F});
 
         // The energy of many bodies costs as much as a step.
@@ -106,7 +106,7 @@ private:
 
     RealTime<cli::AnySimulation<Dim, Softening, double>> play_;
     Painter<Dim> painter_;
-    std::optional<SoftWall> wall_;
+
     Diagnostics<Dim> energies_;
     std::uint64_t measurements_ = 0;
     int unmeasured_ = 0; ///< Steps.

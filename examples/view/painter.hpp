@@ -130,7 +130,7 @@ private:
         const float by_mass =
             (is_few(bodies) ? 0.12F / std::sqrt(static_cast<float>(bodies.size()) + 1) : 0.028F) *
             std::cbrt(share);
-        return {at, own > 0.01F ? own : std::max(by_mass, bodies.size() < 20 ? 0.022F : 0.008F),
+        return {at, own > 0.01F ? own : -std::max(by_mass, bodies.size() < 20 ? 0.022F : 0.008F),
                 colour(i), share > 0.3F ? 1.0F : 0.0F};
     }
 
@@ -153,7 +153,8 @@ private:
                 const auto& [at, fade] = path_[j];
                 const Vec tangent = path_[std::min(j + 1, path_.size() - 1)].first -
                                     path_[j == 0 ? 0 : j - 1].first;
-                const float width = std::min(0.6F * head.radius, 0.018F) * (0.15F + 0.85F * fade);
+                const float width =
+                    std::min(0.6F * std::abs(head.radius), 0.018F) * (0.15F + 0.85F * fade);
                 for (const float side : {-width, width})
                     picture.ribbons.push_back({at, side, head.colour * fade * fade, tangent});
             }

@@ -22,7 +22,8 @@ using Vec = Eigen::Vector3f;
 /// A sphere, a sprite or a ring. Colours are linear. The scene starts within about 1 of the origin.
 struct Disc {
     Vec centre;
-    float radius;
+    float
+        radius; ///< Negative for a sphere that keeps its size on the screen when the camera nears.
     Vec colour;
     float glow; ///< The share of a sphere's light that is its own, or a ring's width.
 };

@@ -118,6 +118,7 @@ private:
     void start_trails() {
         std::vector<BodyId> ids(painter_.is_few(now_) ? now_.size() : 0);
         for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = now_.id(i);
+        trails_.follow({});
         trails_.follow(std::move(ids));
         trails_.record(played_, now_);
     }

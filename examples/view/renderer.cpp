@@ -43,6 +43,7 @@ void Renderer::draw_bodies(const Picture& picture, const Camera& camera) {
         program.use();
         program.set("view", camera.view());
         program.set("projection", camera.projection(static_cast<float>(width_) / height));
+        program.set("nearness", std::min(1.0F, camera.distance / Camera{}.distance));
         program.set("pixel", 2 / (Camera::focal_length * height));
     };
     targets_.front().draw_into();

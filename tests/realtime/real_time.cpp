@@ -250,6 +250,41 @@ TEST_CASE("a pinned body attracts and stays") {
     CHECK(player.bodies()[0].position.norm() > 0);
 }
 
+TEST_CASE("an edit keeps the drawing, the pace and the direction of time, even if it fails") {
+    auto player = play();
+    player.clock().reverse();
+    play_for(player, 2);
+    player.frame(1e-3);
+    const Vector<3> drawn = player.position(3);
+    check_refusal({"mass"}, [&] {
+        player.edit([](Planets& sim) {
+            sim.set_settings({.dt = 1.0 / 30});
+            sim.add({.mass = 1, .position = {0, 0, 20}});
+            sim.add({.mass = -1});
+        });
+    });
+    CHECK(player.position(3) == drawn);
+    CHECK(player.position(14) == Vector<3>{0, 0, 20});
+    CHECK(player.trails().bodies().back() == 14);
+    const double start = player.simulation().time();
+    play_for(player, 1);
+    CHECK(std::abs(player.simulation().time() - start + 1) < 0.04);
+    CHECK(std::abs(player.stability().drift()) < 1e-4);
+}
+
+TEST_CASE("the wall can be moved, and goes with its centre") {
+    auto player = play();
+    player.set_wall(SoftWall{.radius = 5, .centre = 4});
+    CHECK(player.diagnostics().extra_energy > 0);
+    check_refusal({"radius"}, [&] { player.set_wall(SoftWall{.radius = 0}); });
+    CHECK(player.wall()->radius == 5);
+    player.edit([](Planets& sim) { sim.remove(4); });
+    play_for(player, 1);
+    CHECK_FALSE(player.wall().has_value());
+    CHECK(player.diagnostics().extra_energy == 0);
+    CHECK(player.trails().bodies().size() == 13);
+}
+
 TEST_CASE("a bad change of velocities, or a bad wall, is refused and changes nothing") {
     Planets sim{star_system(), {.dt = tick}};
     check_refusal({"body 2", "velocity y"}, [&] {

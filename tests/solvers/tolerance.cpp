@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <numbers>
 
 using namespace virial;
 using namespace test;
@@ -56,6 +57,37 @@ TEST_CASE("the promise holds under every softening, global or by body") {
             check_promise({workload("clumps", 6000), softening}, dim, {1e-2, 1e-5});
             check_promise({cloud(6000, give_sizes), softening}, dim, {1e-2, 1e-5});
         }
+}
+
+TEST_CASE("the promise holds on an even ring, where the neighbours' pulls cancel") {
+    for (const double jitter : {0.0, 0.01}) {
+        const auto on_ring = [=](Body<3>& body, std::size_t i, Random& random) {
+            const double angle = 2 * std::numbers::pi / 16'000 *
+                                 (static_cast<double>(i) + jitter * random.uniform());
+            body.mass = 1;
+            body.position = {std::cos(angle), std::sin(angle), 0};
+        };
+        check_promise({.bodies = cloud(16'000, on_ring), .with_potential = false}, 3,
+                      {1e-2, 1e-3, 1e-4, 1e-5});
+    }
+}
+
+TEST_CASE("the promise holds on bodies stacked at the points of a lattice") {
+    const auto stacked = [](Body<3>& body, std::size_t, Random& random) {
+        body.position = (2 * plummer_point(random)).array().round();
+    };
+    check_promise({cloud(12'000, stacked), Plummer{0.01}}, 3, {1e-2, 1e-3, 1e-4, 1e-6});
+}
+
+TEST_CASE("potentials keep the tolerance where every decade of distance adds as much to them") {
+    const Trial trial{cloud(8000, [](Body<3>& body, std::size_t, Random& random) {
+        body.mass = std::pow(10, -20 * random.uniform());
+        body.position = body.mass * random.direction<3>();
+    })};
+    for (const double tolerance : {1e-3, 1e-6})
+        for (const AnySolver& solver :
+             {AnySolver{Fmm{tolerance}}, AnySolver{BarnesHut{.tolerance = tolerance}}})
+            check_matches({.name = "tree", .solver = solver, .tolerance = tolerance}, trial);
 }
 
 TEST_CASE("the promise holds inside a shell, where the forces cancel") {

@@ -2,6 +2,7 @@
 uniform mat4 view;
 uniform mat4 projection;
 uniform float pixel; // The size of a pixel at distance 1.
+uniform float nearness; // The camera's distance as a share of its first, at most 1.
 
 #ifdef VERTEX
 #define VARYING out

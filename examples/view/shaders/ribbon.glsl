@@ -11,8 +11,9 @@ void main() {
     vec3 point = (view * vec4(position_offset.xyz, 1.0)).xyz;
     vec3 side = cross(mat3(view) * tangent, point);
     // Where it would be thinner than the pixels, it gets fainter instead.
-    float width = max(abs(position_offset.w), 1.5 * pixel * length(point));
-    colour = own_colour * abs(position_offset.w) / width;
+    float wanted = nearness * abs(position_offset.w);
+    float width = max(wanted, 1.5 * pixel * length(point));
+    colour = own_colour * wanted / width;
     across = sign(position_offset.w);
     gl_Position = projection * vec4(point + across * width * side / (length(side) + 1e-20), 1.0);
 }

@@ -10,7 +10,7 @@ layout(location = 1) in vec4 colour_glow;
 
 void main() {
     vec3 centre = (view * vec4(centre_radius.xyz, 1.0)).xyz;
-    float radius = max(centre_radius.w, 1.5 * pixel * length(centre));
+    float radius = max(max(centre_radius.w, -nearness * centre_radius.w), 1.5 * pixel * length(centre));
     vec3 right = normalize(cross(centre, vec3(0.0, 1.0, 0.0)));
     vec3 up = normalize(cross(right, centre));
     float reach = radius / sqrt(max(1.0 - radius * radius / dot(centre, centre), 0.01));

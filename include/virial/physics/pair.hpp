@@ -134,16 +134,24 @@ VIRIAL_INLINE void react(FieldSum<Dim, T>& source, const Separation<Dim, T>& pai
         source.depth = simd::multiply_add(mass, kernel.potential, source.depth);
 }
 
+/// What tells how much the rounding of a pair can matter.
+template <simd::Number T>
+struct Strength {
+    T r2;
+    T weight; ///< m / r^3
+};
+
 /// Adds the pull of a source in the lanes where `counts` holds: all but the source's own.
 template <bool WithPotential, int Dim, simd::Packed T>
-VIRIAL_INLINE Separation<Dim, T> attract_where(const auto& counts, FieldSum<Dim, T>& sum,
-                                               const Point<Dim, T>& target,
-                                               const Point<Dim, T>& source, const auto& law) {
+VIRIAL_INLINE Strength<T> attract_where(const auto& counts, FieldSum<Dim, T>& sum,
+                                        const Point<Dim, T>& target, const Point<Dim, T>& source,
+                                        const auto& law) {
     Separation<Dim, T> pair{target.position, source.position};
     pair.r2 = simd::select(counts, pair.r2, simd::constant<T>(0x1p48));
-    attract<WithPotential>(sum, pair, law(pair.r2, target.size, source.size),
-                           simd::select(counts, source.mass, simd::constant<T>(0)));
-    return pair;
+    const Kernel<T> kernel = law(pair.r2, target.size, source.size);
+    const T mass = simd::select(counts, source.mass, simd::constant<T>(0));
+    attract<WithPotential>(sum, pair, kernel, mass);
+    return {pair.r2, mass * kernel.force};
 }
 
 } // namespace virial::inline VIRIAL_ISA

@@ -45,26 +45,26 @@ public:
         require_valid(settings.wall_damping, Sign::non_negative, "the damping rate");
         const auto given = simulation_.settings();
         if (given.G > 0) unit_G_ = given.G;
-        if (settings.wall) simulation_.add_force(*settings.wall);
-        std::vector<BodyId> ids((std::min)(settings.trails, bodies().size()));
-        for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = bodies().id(i);
-        trails_.follow(std::move(ids));
+        forward_ = given.dt > 0 ? 1 : -1;
+        set_wall(std::exchange(settings_.wall, std::nullopt));
+        note_bodies(0);
         trails_.record(0, bodies());
-        restart();
+        set_pace();
     }
 
     /// Advances by a frame of this many seconds, and returns the steps taken, negative if backward.
     int frame(double seconds) {
+        set_pace();
+        static_cast<void>(reference_energy());
         const int steps = clock_.tick(seconds);
         impacts_.clear(settings_.wall ? bodies().size() : 0);
-        if (auto given = simulation_.settings(); steps != 0 && (steps < 0) != backward_) {
+        if (auto given = simulation_.settings(); steps * forward_ * given.dt < 0) {
             given.dt = -given.dt;
             simulation_.set_settings(given);
-            backward_ = !backward_;
         }
         for (int left = std::abs(steps); left > 0; --left) {
-            if (left == 1) remember_positions();
-            step();
+            if (left > 1) step();
+            else step_and_keep_move();
         }
         shockwaves_.advance(clock_.counted(seconds), impacts());
         return steps;
@@ -72,9 +72,8 @@ public:
 
     /// Where to draw the body at `index`: between its last two steps.
     [[nodiscard]] Vector<dimension> position(std::size_t index) const {
-        const Vector<dimension> before = previous_.view()[index].template cast<double>();
-        return before +
-               clock_.fraction() * (bodies().positions()[index].template cast<double>() - before);
+        return bodies().positions()[index].template cast<double>() -
+               (1 - clock_.fraction()) * last_move_.view()[index].template cast<double>();
     }
     /// The moment that is drawn, on the clock of the trails: seconds at speed 1, in either
     /// direction.
@@ -86,14 +85,30 @@ public:
     [[nodiscard]] const auto& bodies() const { return simulation_.bodies(); }
     /// Lets `change` do anything to the simulation. Its energy becomes the new reference.
     void edit(const std::invocable<Sim&> auto& change) {
-        // Even if it fails half way, every body must have a position to be drawn from.
-        struct Remember {
-            RealTime* self;
-            ~Remember() { self->remember_positions(); }
+        // What it did before failing stands too.
+        struct Afterwards {
+            RealTime& self;
+            std::size_t count = self.bodies().size();
+            BodyId last = count > 0 ? self.bodies().id(count - 1) : 0;
+            ~Afterwards() {
+                const bool in_place = count > 0 && count <= self.bodies().size() &&
+                                      self.bodies().id(count - 1) == last;
+                self.note_bodies(in_place ? count : 0);
+            }
         };
-        const Remember remember{this};
+        const Afterwards afterwards{*this};
         change(simulation_);
-        restart();
+    }
+
+    [[nodiscard]] const std::optional<SoftWall>& wall() const { return settings_.wall; }
+    /// The wall also goes when the body at its centre does, or loses its mass.
+    void set_wall(const std::optional<SoftWall>& wall) {
+        if (wall) static_cast<void>(wall->centre_in(bodies()));
+        const ForceId added = wall ? simulation_.add_force(*wall) : ForceId{};
+        if (settings_.wall) simulation_.remove_force(wall_force_);
+        wall_force_ = added;
+        settings_.wall = wall;
+        reset_reference();
     }
 
     [[nodiscard]] FrameClock& clock() { return clock_; }
@@ -115,7 +130,7 @@ public:
         reset_reference();
     }
     /// These go through 0, and the powers of two from 1/8 to 128 times the first G.
-    void double_G() { set_G(std::clamp(2 * G(), unit_G_ / 8, unit_G_ * 128)); }
+    void double_G() { set_G((std::max)(G(), std::clamp(2 * G(), unit_G_ / 8, unit_G_ * 128))); }
     void halve_G() { set_G(G() < unit_G_ / 4 ? 0 : G() / 2); }
 
     /// For many bodies, it costs one evaluation of the forces.
@@ -123,8 +138,11 @@ public:
         return bodies().size() <= most_for_exact_energy ? simulation_.diagnostics()
                                                         : simulation_.estimated_diagnostics();
     }
-    [[nodiscard]] Stability stability() { return {diagnostics().energy(), reference_}; }
-    [[nodiscard]] double reference_energy() const { return reference_; }
+    [[nodiscard]] Stability stability() { return {diagnostics().energy(), reference_energy()}; }
+    [[nodiscard]] double reference_energy() {
+        if (!reference_) reference_ = diagnostics().energy();
+        return *reference_;
+    }
     /// What the wall's damping has removed since the reference was set.
     [[nodiscard]] double removed_energy() const { return removed_; }
 
@@ -142,19 +160,41 @@ private:
         trails_.record(played_, bodies());
     }
 
-    void remember_positions() { previous_ = detail::Motion::position(bodies()); }
+    void step_and_keep_move() {
+        const auto& x = detail::Motion::position(bodies());
+        before_ = x;
+        step();
+        add_scaled(before_, x, -1, before_);
+        std::swap(before_, last_move_);
+    }
 
     void reset_reference() {
-        reference_ = diagnostics().energy();
+        reference_.reset();
         removed_ = 0;
     }
 
-    void restart() {
+    void set_pace() {
         FrameClock::Settings pace = clock_.settings();
         pace.step = std::abs(simulation_.settings().dt) / settings_.rate;
         clock_.set_settings(pace);
-        remember_positions();
+    }
+
+    /// Catches up with an edit, which has left the first `kept` bodies at their indices.
+    void note_bodies(std::size_t kept) {
         reset_reference();
+        last_move_.resize(kept);
+        last_move_.resize(bodies().size());
+        before_.resize(bodies().size());
+        const auto has_mass = [&](BodyId id) {
+            return bodies().contains(id) && bodies().masses()[bodies().index_of(id)] > 0;
+        };
+        if (settings_.wall && !has_mass(settings_.wall->centre)) set_wall(std::nullopt);
+
+        std::vector<BodyId> ids(trails_.bodies().begin(), trails_.bodies().end());
+        std::erase_if(ids, [&](BodyId id) { return !bodies().contains(id); });
+        for (std::size_t i = kept; i < bodies().size() && ids.size() < settings_.trails; ++i)
+            if (std::ranges::find(ids, bodies().id(i)) == ids.end()) ids.push_back(bodies().id(i));
+        trails_.follow(std::move(ids));
     }
 
     Sim simulation_;
@@ -163,12 +203,14 @@ private:
     Trails<dimension> trails_;
     Impacts<dimension> impacts_;
     Shockwaves<dimension> shockwaves_;
-    VectorColumn<dimension, typename Sim::Scalar> previous_;
+    VectorColumn<dimension, typename Sim::Scalar> last_move_;
+    VectorColumn<dimension, typename Sim::Scalar> before_;
+    ForceId wall_force_{};
     double played_ = 0;
     double unit_G_ = 1;
-    double reference_ = 0;
+    std::optional<double> reference_; ///< Measured when it is first needed.
     double removed_ = 0;
-    bool backward_ = false;
+    int forward_ = 1; ///< The sign of dt while the clock runs forward.
 };
 
 } // namespace virial::inline VIRIAL_ISA

@@ -35,27 +35,34 @@ public:
     }
 
     [[nodiscard]] std::span<const BodyId> bodies() const { return ids_; }
-    /// Starts a new trail for each of these bodies, and ends all others.
+    /// Keeps or starts a trail for each of these bodies, and ends all others.
     void follow(std::vector<BodyId> ids) {
-        positions_.assign(ids.size() * most_samples, Vector<Dim>::Zero());
+        if (ids == ids_) return;
+        std::vector<Path> paths(ids.size());
+        for (std::size_t trail = 0; trail < ids.size(); ++trail) {
+            const auto old =
+                static_cast<std::size_t>(std::ranges::find(ids_, ids[trail]) - ids_.begin());
+            if (old < ids_.size()) paths[trail] = paths_[old];
+        }
+        paths_ = std::move(paths);
         ids_ = std::move(ids);
-        count_ = 0;
     }
 
-    /// Takes a sample if one is due. `now` must not fall from call to call. The trail of a body
-    /// that is gone fades where it ended.
+    /// Takes a sample if one is due. `now` must not fall from call to call. A body that is not
+    /// there has no trail.
     template <Precision Real>
     void record(double now, const Bodies<Dim, Real>& bodies) {
-        if (count_ > 0 && now - stamps_[newest_] < lifetime_ / (most_samples - 8)) return;
+        if (now - stamps_[newest_] < lifetime_ / (most_samples - 8)) return;
         VIRIAL_ZONE("trails");
-        const std::size_t last = std::exchange(newest_, (newest_ + 1) % most_samples);
+        newest_ = (newest_ + 1) % most_samples;
         stamps_[newest_] = now;
-        count_ = (std::min)(count_ + 1, most_samples);
+
         for (std::size_t trail = 0; trail < ids_.size(); ++trail) {
-            Vector<Dim>* const path = &positions_[trail * most_samples];
-            if (!bodies.contains(ids_[trail])) path[newest_] = path[last];
-            else
-                path[newest_] =
+            Path& path = paths_[trail];
+            path.count =
+                bodies.contains(ids_[trail]) ? (std::min)(path.count + 1, most_samples) : 0;
+            if (path.count > 0)
+                path.ring[newest_] =
                     bodies.positions()[bodies.index_of(ids_[trail])].template cast<double>();
         }
     }
@@ -70,8 +77,8 @@ public:
         const auto fade = [&](std::size_t back) {
             return 1 - (now - stamps_[at(back)]) / lifetime_;
         };
-        const Vector<Dim>* const path = &positions_[trail * most_samples];
-        for (std::size_t back = 0; back < count_; ++back) {
+        const auto& [path, count] = paths_[trail];
+        for (std::size_t back = 0; back < count; ++back) {
             if (fade(back) > 1) continue;
             if (fade(back) > 0) {
                 visit(path[at(back)], fade(back));
@@ -85,11 +92,15 @@ public:
     }
 
 private:
+    struct Path {
+        std::array<Vector<Dim>, most_samples> ring;
+        std::size_t count = 0;
+    };
+
     std::vector<BodyId> ids_;
-    std::vector<Vector<Dim>> positions_; ///< A ring for each trail.
-    std::array<double, most_samples> stamps_{};
+    std::vector<Path> paths_;
+    std::array<double, most_samples> stamps_{-most_lifetime};
     std::size_t newest_ = 0;
-    std::size_t count_ = 0;
     double lifetime_ = 0;
 };
 

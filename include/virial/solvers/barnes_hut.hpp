@@ -71,13 +71,12 @@ private:
         detail::Accuracy accuracy{tolerance, Dim};
         accuracy.quadrupole =
             0.15 * accuracy.share(0.5); // Here quadrupoles carry the far field too.
-        detail::estimate_accelerations(tree, walk.sources, walk.softening, accuracy.region,
-                                       executor);
+        detail::estimate_fields(tree, walk, accuracy.region, executor);
         const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {
             const detail::TargetCell<Dim>& cell = tree.cells()[i];
             return cell.parts > 0 ? Interactions{}
-                                  : controlled(cell.points, cell.acceleration, detail::tree::root,
+                                  : controlled(cell.points, cell.estimate, detail::tree::root,
                                                [](const auto&... /*no far field*/) {});
         });
     }

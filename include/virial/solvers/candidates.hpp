@@ -74,11 +74,21 @@ inline constexpr double mismatch_weight = 16;
 /// So do errors within the softening length, of which only this share counts as distance.
 inline constexpr double softening_share = 1.0 / 3;
 
-/// The share of the allowed error that is left for the first neglected term. The later ones take
-/// the rest as `angle`, the source's radius over its distance, nears 1.
-VIRIAL_INLINE Doubles share_of_first_term(const Doubles& angle) {
-    return simd::smaller(square(simd::polynomial(angle, 3.0, -3.0)), Doubles(1.0));
-}
+/// The error of acceleration that one interaction may have.
+struct Allowance {
+    double acceleration; ///< Without G.
+    double depth;
+
+    /// An error of acceleration at the distance R makes one of potential of about R / 3 times it,
+    /// but those add up more.
+    /// The first neglected term gets only part of it as the source's radius nears that distance.
+    [[nodiscard]] VIRIAL_INLINE Doubles at(const Doubles& per_distance,
+                                           const Doubles& radius) const {
+        const Doubles share =
+            simd::smaller(square(simd::polynomial(radius * per_distance, 3.0, -3.0)), Doubles(1.0));
+        return share * simd::smaller(Doubles(acceleration), Doubles(1.5 * depth) * per_distance);
+    }
+};
 
 /// A centre of mass is rounded like any coordinate. Nearer than this, that alone would exceed the
 /// tolerance.

@@ -3,6 +3,7 @@
 #include <virial/core/number.hpp>
 #include <virial/solvers/accuracy.hpp>
 #include <virial/solvers/opening.hpp>
+#include <virial/solvers/target_tree.hpp>
 #include <virial/solvers/tree_pass.hpp>
 #include <virial/solvers/tree_walk.hpp>
 
@@ -23,7 +24,7 @@ struct ControlledWalk {
     Accuracy accuracy;
 
     /// Walks the `near` nodes, and lets `add_far(group, sums)` add the field of all others.
-    Interactions operator()(tree::Range places, double estimate, tree::NodeList near,
+    Interactions operator()(tree::Range places, const Estimate& estimate, tree::NodeList near,
                             const auto& add_far) const {
         const Group<Dim> group{targets.points, places};
         GroupSums<Dim> sums;
@@ -34,16 +35,19 @@ struct ControlledWalk {
     }
 
 private:
-    [[nodiscard]] ByError opening(const Group<Dim>& group, double acceleration) const {
-        return {accuracy.quadrupole * acceleration + 1e-300, accuracy.tolerance,
+    [[nodiscard]] ByError opening(const Group<Dim>& group, const Estimate& estimate) const {
+        return {{accuracy.quadrupole * estimate.acceleration + 1e-300,
+                 accuracy.quadrupole * estimate.depth + 1e-300},
+                accuracy.tolerance,
                 square(rounding_distance(group.box.middle(), accuracy.tolerance))};
     }
 
     /// Stores the sums, and redoes those that need it. A few targets somewhat below the estimate
     /// are within the promise. Many are not, nor is one far below.
-    VIRIAL_NOINLINE Interactions store(tree::Range places, double estimate, GroupSums<Dim>& sums,
-                                       int round) const {
+    VIRIAL_NOINLINE Interactions store(tree::Range places, const Estimate& field,
+                                       GroupSums<Dim>& sums, int round) const {
         constexpr int most_rounds = 4;
+        double estimate = field.acceleration;
         targets.store(places, sums);
         if (round == most_rounds || estimate <= 0) return {};
 
@@ -53,8 +57,12 @@ private:
         for (std::size_t first = 0; first < count; first += Doubles::size) {
             PerAxis<Dim, Doubles> share = sums.packs[first / Doubles::size].acceleration;
             for (Doubles& part : share.values) part *= Doubles(1 / estimate);
+            // Where the neighbours' pulls cancel, rounding to float sets a floor of its own.
+            const Doubles floor = simd::larger(sums.noise[first / Doubles::size] *
+                                                   Doubles(4 / (accuracy.tolerance * estimate)),
+                                               Doubles(1.0));
             const Doubles share2 = simd::select(simd::first_lanes<double>(count - first),
-                                                dot(share, share), Doubles(1.0));
+                                                dot(share, share) / square(floor), Doubles(1.0));
             simd::store(&shares2[first], share2);
             miss += simd::larger(share2, Doubles(0.25)) - share2;
         }
@@ -78,8 +86,9 @@ private:
         TreeWalk<Dim, Softening> in_double = walk;
         in_double.float_use = FloatUse::none;
         const Group<Dim> group{targets.points, again};
-        Interactions done = in_double(group, tree::root, opening(group, estimate / 2), sums);
-        return done += store(again, estimate, sums, round + 1);
+        Interactions done =
+            in_double(group, tree::root, opening(group, {estimate / 2, field.depth}), sums);
+        return done += store(again, {estimate, field.depth}, sums, round + 1);
     }
 };
 

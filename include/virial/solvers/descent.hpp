@@ -70,7 +70,7 @@ private:
         constexpr std::uint32_t step = 2 * tree::full_leaf;
         for (std::uint32_t first = inner.points.begin; inner.parts == 0 && first < inner.points.end;
              first += step)
-            done += control({first, (std::min)(first + step, inner.points.end)}, inner.acceleration,
+            done += control({first, (std::min)(first + step, inner.points.end)}, inner.estimate,
                             near.all(), add_far);
         return done;
     }

@@ -90,7 +90,7 @@ private:
     VIRIAL_INLINE void corner(Span block) const {
         const Tiles self = *this;
         std::array<Sum, corner_size> from_earlier;
-        const std::size_t count = block.end - block.begin;
+        const std::size_t count = (std::min)(block.end - block.begin, corner_size);
         VIRIAL_UNROLL
         for (std::size_t first = 0; first < corner_size; first += width) {
             if (first >= count) break;

@@ -9,6 +9,7 @@
 #include <virial/solvers/candidates.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/solvers/target_tree.hpp>
+#include <virial/solvers/tree_walk.hpp>
 #include <virial/tree/traverse.hpp>
 
 #include <algorithm>
@@ -24,14 +25,16 @@ namespace virial::detail::inline VIRIAL_ISA {
 /// Sums monopoles at a wide angle at the centres of some cells. Each pair is softened by its cells'
 /// sizes too, which smooths out near neighbours and lowers the result to that at a cell's far edge.
 template <int Dim, SofteningPolicy Softening>
-void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& sources,
-                 const Softening& softening) {
+void estimate_at(std::span<TargetCell<Dim>> cells, const TreeWalk<Dim, Softening>& walk) {
+    const SourceTree<Dim>& sources = walk.sources;
+    const Softening& softening = walk.softening;
     using Pack = simd::Pack<double>;
     constexpr std::size_t width = Pack::size;
     struct Lanes {
         PerAxis<Dim, Pack> centre;
         Pack blur2;
-        FieldSum<Dim, Pack> sum; // Its depth is about the sum of the terms' magnitudes.
+        FieldSum<Dim, Pack> sum;
+        Pack pulls; ///< About the sum of the terms' magnitudes.
     };
     std::array<Lanes, TargetTree<Dim>::max_parts / width> all;
     const std::span packs{all.data(), divide_up(cells.size(), width)};
@@ -54,6 +57,7 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& source
                    square(softening.pair_length(cell.sizes.high, cell.sizes.high)) + 1e-190;
         });
         packs[p].sum = FieldSum<Dim, Pack>::zero();
+        packs[p].pulls = Pack(0.0);
     }
 
     const auto judge = [&](const std::uint32_t* indices,
@@ -70,9 +74,9 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& source
             const Pack extent2(square(sources.cells[i].extent) / 4);
             for (Lanes& lanes : packs) {
                 const Separation<Dim, Pack> pair{lanes.centre, source.position};
-                Kernel<Pack> kernel =
+                const Kernel<Pack> kernel =
                     newtonian_kernel(pair.r2 + lanes.blur2 + extent2, simd::RoughRoot{});
-                kernel.potential = kernel.second * pair.r2 * kernel.second;
+                lanes.pulls += source.mass * kernel.second * (pair.r2 * kernel.second);
                 attract<true>(lanes.sum, pair, kernel, source.mass);
             }
         }
@@ -84,35 +88,37 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const SourceTree<Dim>& source
         const double net =
             std::sqrt(simd::lanes(dot(sum.acceleration, sum.acceleration))[i % width]);
         // Where the terms cancel, what is left is mostly the error of this estimate.
-        cells[i].acceleration = (std::max)(net, 0.05 * simd::lane(sum.depth, i % width));
+        cells[i].estimate = {(std::max)(net, 0.05 * simd::lane(packs[i / width].pulls, i % width)),
+                             walk.with_potential ? simd::lane(sum.depth, i % width) : 1e200};
     }
 }
 
-/// Sets the `acceleration` of every cell. It is measured for the largest cells of up to
+/// Sets the `estimate` of every cell. It is measured for the largest cells of up to
 /// `region` targets. The cells in those share the value, and higher cells take their parts' lowest.
 template <int Dim, SofteningPolicy Softening>
-void estimate_accelerations(TargetTree<Dim>& targets, const SourceTree<Dim>& sources,
-                            const Softening& softening, std::size_t region,
-                            const Executor& executor) {
+void estimate_fields(TargetTree<Dim>& targets, const TreeWalk<Dim, Softening>& walk,
+                     std::size_t region, const Executor& executor) {
     const auto cells = targets.cells();
     const auto parts = [&](const TargetCell<Dim>& cell) {
         return cells.subspan(cell.first_part, cell.parts);
     };
     const auto is_low = [=](const TargetCell<Dim>& cell) { return cell.points.size() <= region; };
-    if (is_low(cells.back())) estimate_at(cells.last(1), sources, softening);
+    if (is_low(cells.back())) estimate_at(cells.last(1), walk);
     executor.for_blocks(cells.size(), 64, [&](std::size_t begin, std::size_t end) {
         for (const TargetCell<Dim>& cell : cells.subspan(begin, end - begin))
             if (!is_low(cell) && std::ranges::any_of(parts(cell), is_low))
-                estimate_at(parts(cell), sources, softening);
+                estimate_at(parts(cell), walk);
     });
-    for (TargetCell<Dim>& cell : cells)
-        if (!is_low(cell))
-            cell.acceleration =
-                std::ranges::min_element(parts(cell), {}, &TargetCell<Dim>::acceleration)
-                    ->acceleration;
+    for (TargetCell<Dim>& cell : cells) {
+        if (is_low(cell)) continue;
+        cell.estimate = parts(cell).front().estimate;
+        for (const TargetCell<Dim>& part : parts(cell))
+            cell.estimate = {(std::min)(cell.estimate.acceleration, part.estimate.acceleration),
+                             (std::min)(cell.estimate.depth, part.estimate.depth)};
+    }
     for (std::size_t i = cells.size(); i-- > 0;)
         if (is_low(cells[i]))
-            for (TargetCell<Dim>& part : parts(cells[i])) part.acceleration = cells[i].acceleration;
+            for (TargetCell<Dim>& part : parts(cells[i])) part.estimate = cells[i].estimate;
 }
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -33,7 +33,7 @@ public:
 
     FarSum(const CellMoments<Dim, Work>& moments, const TargetCell<Dim>& cell, bool with_potential)
         : moments_(moments), length_(FarField<Dim>::unit(cell)),
-          acceleration_(cell.acceleration > 0 ? cell.acceleration : 1),
+          acceleration_(cell.estimate.acceleration > 0 ? cell.estimate.acceleration : 1),
           with_potential_(with_potential) {}
 
     VIRIAL_NOINLINE void add(int order, const std::uint32_t* indices, const Sights& sights) {

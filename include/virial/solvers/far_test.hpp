@@ -19,7 +19,9 @@ public:
 
     FarTest(const Accuracy& accuracy, const TargetCell<Dim>& cell)
         : centre_(cell.centre), sizes_(cell.sizes), radius_(cell.radius),
-          allowed_(accuracy.expansion * cell.acceleration), gain_(accuracy.tier.gain),
+          allowed_{accuracy.expansion * cell.estimate.acceleration,
+                   accuracy.expansion * cell.estimate.depth},
+          gain_(accuracy.tier.gain),
           least_distance2_(square(rounding_distance(cell.centre, accuracy.tolerance)) + 1e-190),
           order_(accuracy.tier.order) {}
 
@@ -49,15 +51,18 @@ public:
         const auto inverse = simd::RoughRoot{}(simd::multiply_add(
             seen.softened2 - r2, Doubles(square(softening_share)), r2 + Doubles(1e-190)));
         const Doubles pull = seen.mass * inverse.second;
-        const Doubles radius_angle = seen.radius * inverse.first;
-        Doubles allowed = Doubles(allowed_) * share_of_first_term(radius_angle);
+
+        Doubles allowed = allowed_.at(inverse.first, seen.radius);
         if constexpr (has_mismatch)
             allowed -= Doubles(mismatch_weight) * pull * mismatch2(sources) * inverse.second;
         const Doubles source_angle = sources.cell.extent * inverse.first;
-        const Doubles angle = simd::multiply_add(source_angle, Doubles(extent_weight),
-                                                 Doubles(radius_) * inverse.first);
+        const Doubles angle = (simd::larger(sources.cell.extent, Doubles(least_extent * radius_)) *
+                                   Doubles(extent_weight) +
+                               Doubles(radius_)) *
+                              inverse.first;
         // The extent stands for the moments up to degree 4. Stragglers outweigh it in higher ones.
-        const Doubles outer_angle = simd::larger(source_angle, Doubles(0.75) * radius_angle);
+        const Doubles outer_angle =
+            simd::larger(source_angle, Doubles(0.75) * seen.radius * inverse.first);
         const Doubles step = angle * Doubles(gain_);
 
         Doubles of_local = pull * square(angle);
@@ -81,6 +86,8 @@ private:
     static constexpr double widest_angle = 0.96;
     /// Below 1, because there is no dipole.
     static constexpr double extent_weight = 0.75;
+    /// In target radii. The errors of a point mass do not average out as those of a cloud do.
+    static constexpr double least_extent = 0.3;
 
     /// The series take the mean of the least and the largest softening length squared, which
     /// differs this much from either.
@@ -92,7 +99,7 @@ private:
     PerAxis<Dim, double> centre_;
     Interval sizes_;
     double radius_;
-    double allowed_;
+    Allowance allowed_;
     double gain_;
     double least_distance2_;
     int order_;

@@ -56,8 +56,7 @@ Interactions Fmm::evaluate(const Problem<Dim, Real, Softening>& problem,
         problem, detail::tree::Split::halves, accuracy.float_use, executor,
         [&](const detail::TreeWalk<Dim, Softening>& walk, const detail::TargetSet<Dim>& targets) {
             workspace.targets.build(targets, accuracy.tier.cell_size, executor);
-            detail::estimate_accelerations(workspace.targets, walk.sources, walk.softening,
-                                           accuracy.region, executor);
+            detail::estimate_fields(workspace.targets, walk, accuracy.region, executor);
             const detail::ControlledWalk<Dim, Softening> control{walk, targets, accuracy};
             return accuracy.series_in_float ? with(workspace.float_moments, control)
                                             : with(workspace.double_moments, control);

@@ -47,6 +47,8 @@ struct GroupSums {
     static constexpr std::size_t width = simd::width<double>;
 
     std::array<FieldSum<Dim, simd::Doubles>, group_size / width> packs;
+    /// About how far rounding to float may have moved each acceleration.
+    std::array<simd::Doubles, group_size / width> noise;
 
     VIRIAL_INLINE FieldSum<Dim, double> operator[](std::size_t i) const {
         FieldSum<Dim, double> sum{{}, simd::lane(packs[i / width].depth, i % width)};
@@ -58,7 +60,10 @@ struct GroupSums {
 
     /// Packs of floats reach up to one pack further.
     void clear(const Group<Dim>& group) {
-        for (std::size_t p = 0; p < round_up(group.packs(), 2); ++p) packs[p] = packs[p].zero();
+        for (std::size_t p = 0; p < round_up(group.packs(), 2); ++p) {
+            packs[p] = packs[p].zero();
+            noise[p] = simd::Doubles(0.0);
+        }
     }
 };
 

@@ -26,8 +26,8 @@ public:
     static constexpr bool in_float = std::same_as<Work, float>;
 
     VIRIAL_NOINLINE GroupLanes(const Group<Dim>& group, const Scale& scale)
-        : nearest_(simd::constant<Pack>(0x1p60)), scale_(scale),
-          packs_(divide_up(group.places.size(), Pack::size)), side_(group.box.longest_side()) {
+        : scale_(scale), packs_(divide_up(group.places.size(), Pack::size)),
+          side_(group.box.longest_side()) {
         if constexpr (in_float) origin_ = group.box.middle();
         for (std::size_t p = 0; p < packs_; ++p) {
             const std::size_t first = group.places.begin + p * Pack::size;
@@ -43,6 +43,7 @@ public:
                 targets_[p].position[k] = load(group.points.axis(k), origin_[k], scale.length);
             targets_[p].size =
                 group.points.sizes.empty() ? Pack(Work{0}) : load(group.points.sizes.data(), 0, 1);
+            strengths_[p] = {simd::constant<Pack>(0x1p60), Pack(Work{0})};
             for (std::size_t part = 0; part < parts; ++part)
                 sums_[p * parts + part] = Total::zero();
         }
@@ -63,16 +64,18 @@ public:
     }
 
     /// Adds what `add(first target, targets, sum, note)` sums for each pack of targets. It passes
-    /// every separation to `note`.
+    /// the strength of every pair to `note`.
     VIRIAL_INLINE void add_to_each(const auto& add) {
-        Pack nearest = nearest_;
-        const auto note = [&]([[maybe_unused]] const Separation<Dim, Pack>& pair)
-                              VIRIAL_INLINE_LAMBDA {
-                                  if constexpr (in_float) nearest = simd::smaller(nearest, pair.r2);
-                              };
         for (std::size_t p = 0; p < packs_; ++p) {
+            Strength<Pack> all = strengths_[p];
+            const auto note =
+                [&]([[maybe_unused]] const Strength<Pack>& pair) VIRIAL_INLINE_LAMBDA {
+                    if constexpr (in_float)
+                        all = {simd::smaller(all.r2, pair.r2), all.weight + pair.weight};
+                };
             Sum sum = Sum::zero();
             add(p * Pack::size, Point<Dim, Pack>{targets_[p]}, sum, note);
+            strengths_[p] = all;
             VIRIAL_UNROLL
             for (std::size_t part = 0; part < parts; ++part) {
                 Total wide{{}, simd::widen(sum.depth, part)};
@@ -82,35 +85,49 @@ public:
                 sums_[p * parts + part] += wide;
             }
         }
-        nearest_ = nearest;
     }
 
     /// Adds the sums, in the caller's units. In float it may instead return false: some source was
     /// too close for float to give its force to `resolution`, or a sum overflowed.
-    [[nodiscard]] VIRIAL_NOINLINE bool add_to(GroupSums<Dim>& results, double resolution) const {
+    /// `of_pull` is the relative error of one pair's force.
+    [[nodiscard]] VIRIAL_NOINLINE bool add_to(GroupSums<Dim>& results, double resolution,
+                                              double of_pull) const {
         if (in_float && !is_resolved(resolution)) return false;
         for (std::size_t p = 0; p < packs_ * parts; ++p)
             results.packs[p] += scale_.restore(sums_[p]);
+        const double unit = square(scale_.length) / scale_.mass;
+        for (std::size_t p = 0; in_float && p < packs_; ++p) {
+            const Pack blur = simd::polynomial(simd::root(strengths_[p].r2), rounding(), of_pull);
+            for (std::size_t part = 0; part < parts; ++part)
+                results.noise[p * parts + part] = simd::widen(strengths_[p].weight, part) *
+                                                  simd::widen(blur, part) * simd::Doubles(unit);
+        }
         return true;
     }
 
 private:
     /// Coordinates are good to 2^-26 of the group's side. A force is three times less accurate than
-    /// its distance. Below 2^-26, the fourth power of a distance underflows.
+    /// its distance.
+    [[nodiscard]] double rounding() const { return 3 * 0x1p-26 * side_ * scale_.length; }
+
     [[nodiscard]] bool is_resolved(double resolution) const {
-        const double least = (std::max)(3 * 0x1p-26 / resolution * side_ * scale_.length, 0x1p-26);
+        // Below 2^-26, the fourth power of a distance underflows.
+        const double least = (std::max)(rounding() / resolution, 0x1p-26);
+        Pack nearest = strengths_[0].r2;
+        for (std::size_t p = 1; p < packs_; ++p) nearest = simd::smaller(nearest, strengths_[p].r2);
         simd::Doubles total(0.0);
         for (std::size_t p = 0; p < packs_ * parts; ++p) {
             for (int k = 0; k < Dim; ++k) total += sums_[p].acceleration[k];
             total += sums_[p].depth;
         }
-        return !simd::any(nearest_ < simd::constant<Pack>(square(least))) &&
+        return !simd::any(nearest < simd::constant<Pack>(square(least))) &&
                is_finite(simd::sum_lanes(total));
     }
 
     std::array<Point<Dim, Pack>, group_size / Pack::size> targets_;
     std::array<Total, group_size / simd::Doubles::size> sums_;
-    Pack nearest_;
+    /// The least distance and the sum of the weights.
+    std::array<Strength<Pack>, group_size / Pack::size> strengths_;
     Scale scale_;
     PerAxis<Dim, double> origin_{};
     std::size_t packs_;

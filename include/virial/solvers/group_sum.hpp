@@ -86,7 +86,9 @@ public:
     /// As `GroupLanes::add_to`.
     bool finish(GroupSums<Dim>& results, double resolution) {
         flush();
-        return lanes_.add_to(results, resolution);
+        // Typical errors, which are well below the bounds.
+        const double of_root = rough_ && !with_potential_ ? simd::RoughRoot::error<Pack> / 4 : 0;
+        return lanes_.add_to(results, resolution, of_root + 0x1p-23);
     }
 
 private:
@@ -182,9 +184,9 @@ private:
             for (std::size_t i = 0; i < listed_; ++i) {
                 const Packs source = listed(i);
                 const Separation<Dim, Pack> pair{targets.position, source.position};
-                attract<WithPotential>(sum, pair, law(pair.r2, targets.size, source.size),
-                                       source.mass);
-                note(pair);
+                const Kernel<Pack> kernel = law(pair.r2, targets.size, source.size);
+                attract<WithPotential>(sum, pair, kernel, source.mass);
+                note({pair.r2, source.mass * kernel.force});
             }
         });
     }
@@ -204,9 +206,9 @@ private:
                 for (int e = 0; e < quadrupole.tensor.count; ++e)
                     quadrupole.tensor.entries[e] = one(cells.quadrupoles.tensor.entries[e]);
                 const Separation<Dim, Pack> pair{targets.position, source.position};
-                attract<WithPotential>(sum, pair, law(pair.r2, targets.size, source.size),
-                                       source.mass, quadrupole);
-                note(pair);
+                const Kernel<Pack> kernel = law(pair.r2, targets.size, source.size);
+                attract<WithPotential>(sum, pair, kernel, source.mass, quadrupole);
+                note({pair.r2, source.mass * kernel.force});
             }
         });
     }

@@ -48,9 +48,14 @@ private:
         return simd::generate<Doubles>([&](std::size_t lane) { return quantity(node(lane)); });
     }
 
+    /// No count is zero, but the compiler cannot know that.
+    VIRIAL_INLINE static std::uint32_t most(const Doubles& counts) {
+        return (std::max)(1U, static_cast<std::uint32_t>(simd::maxima_of(std::array{counts})[0]));
+    }
+
     VIRIAL_NOINLINE void from_bodies(const Doubles& counts) {
         using Values = std::array<Doubles, most_bodies>;
-        const auto count = static_cast<std::size_t>(simd::maxima_of(std::array{counts})[0]);
+        const std::size_t count = most(counts);
         std::array<std::size_t, Doubles::size> begins;
         for (std::size_t lane = 0; lane < begins.size(); ++lane)
             begins[lane] = node(lane).points.begin;
@@ -79,7 +84,7 @@ private:
 
     VIRIAL_NOINLINE void from_children() {
         const Doubles counts = each([](const tree::Node& parent) { return parent.children; });
-        const auto count = static_cast<std::uint32_t>(simd::maxima_of(std::array{counts})[0]);
+        const std::uint32_t count = most(counts);
         std::array<Part, std::size_t{1} << Dim> parts;
         for (std::uint32_t j = 0; j < count; ++j) {
             std::array<std::uint32_t, Doubles::size> children;

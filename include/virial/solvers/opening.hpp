@@ -61,7 +61,7 @@ struct ByError {
     /// A quadrupole is cheap, so it is left out only where it is well within that error.
     static constexpr double monopole_margin = 4;
 
-    double allowed; ///< An acceleration, without G.
+    Allowance allowed;
     double tolerance;
     double least_distance2;
 
@@ -74,7 +74,7 @@ struct ByError {
         const auto inverse = simd::RoughRoot{}(d2 + Doubles(square(blur) + 1e-300));
         const Doubles pull = cell.mass * inverse.second;
         const Doubles angle = cell.extent * inverse.first;
-        Doubles left = Doubles(allowed) * share_of_first_term(cell.radius * inverse.first);
+        Doubles left = allowed.at(inverse.first, cell.radius);
         if (candidates.have_sizes())
             left -= Doubles(mismatch_weight) * pull * candidates.mismatch(target_sizes, d2);
         const Doubles second = pull * square(angle);

@@ -20,6 +20,12 @@
 
 namespace virial::detail::inline VIRIAL_ISA {
 
+/// Low estimates of the field at some targets, without G.
+struct Estimate {
+    double acceleration = 0;
+    double depth = 0; ///< Huge if no potentials are wanted, so that it limits nothing.
+};
+
 /// A ball around some targets.
 template <int Dim>
 struct TargetCell {
@@ -29,7 +35,7 @@ struct TargetCell {
     PerAxis<Dim, double> centre{};
     double radius = 0;
     Interval sizes{};
-    double acceleration = 0; ///< A low estimate for its targets, without G.
+    Estimate estimate{};
 };
 
 /// The cells of a tree of halves, regrouped so that each has up to eight parts.
