@@ -40,11 +40,11 @@ struct Case {
     bool with_sizes = false;
 };
 
-/// The best of at least three calls, and of as many as fit in a tenth of a second.
-double best_seconds(const auto& call) {
+/// The best of at least three calls, and of as many as fit in the `budget` of seconds.
+double best_seconds(double budget, const auto& call) {
     double best = 1e30;
     double total = 0;
-    for (int i = 0; i < 3 || total < 0.1; ++i) {
+    for (int i = 0; i < 3 || total < budget; ++i) {
         const auto start = std::chrono::steady_clock::now();
         call();
         const double took =
@@ -73,8 +73,9 @@ void run(benchmark::State& state, const Case& job) {
     potential.resize(job.with_potential ? job.count : 0);
     double seconds = 0;
     for ([[maybe_unused]] auto iteration : state) {
-        seconds = best_seconds(
-            [&] { gravity.evaluate(sources_of(bodies), {acceleration.view(), potential.view()}); });
+        seconds = best_seconds(job.suite == "size" ? 0.15 : 2.5, [&] {
+            gravity.evaluate(sources_of(bodies), {acceleration.view(), potential.view()});
+        });
         state.SetIterationTime(seconds);
     }
 
