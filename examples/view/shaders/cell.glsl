@@ -15,5 +15,5 @@ void main() {
     gl_Position = projection * view * vec4(mix(low, high, share), 1.0);
 }
 #else
-void main() { result = vec4(weight * brightness * vec3(0.04, 0.25, 0.16), 0.0); }
+void main() { result = vec4(weight * brightness * vec3(0.1, 0.6, 0.4), 0.0); }
 #endif
