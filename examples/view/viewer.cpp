@@ -83,8 +83,6 @@ public:
                            {"integrator", status.integrator}});
         for (std::size_t i = 0; i < zones::names.size(); ++i)
             report["seconds"][std::string{zones::names[i]}] = status.seconds[i];
-        report["frames_drawn"] = frames_drawn_;
-        report["pictures"] = pictures_;
         report["gl_objects"] = Renderer::count_objects();
         return report;
     }
@@ -103,7 +101,6 @@ private:
     }
 
     void take_picture() {
-        ++pictures_;
         renderer_.load(picture_);
         hud_.observe(picture_.status);
         if (std::exchange(title_, picture_.status.title) != picture_.status.title) {
@@ -114,7 +111,6 @@ private:
     }
 
     void draw(std::array<int, 2> size) {
-        ++frames_drawn_;
         renderer_.draw(picture_, camera_, size[0], size[1]);
         hud_.draw(controls_, picture_.status, renderer_.seconds(), camera_);
         if (const GLenum error = glGetError(); error != GL_NO_ERROR)
@@ -128,8 +124,6 @@ private:
     Picture picture_;
     Camera camera_;
     std::string title_;
-    std::size_t frames_drawn_ = 0;
-    std::size_t pictures_ = 0;
 };
 
 /// Checks where the pictures go, and makes the folder if that is what they go in.

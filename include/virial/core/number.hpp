@@ -88,11 +88,6 @@ VIRIAL_INLINE constexpr T square(const T& x) {
     return x * x;
 }
 
-/// `&&` without its branches, for conditions that are cheap and hard to predict.
-VIRIAL_INLINE constexpr bool all_hold(std::same_as<bool> auto... conditions) {
-    return (static_cast<unsigned>(conditions) & ...) != 0;
-}
-
 constexpr std::size_t divide_up(std::size_t count, std::size_t step) {
     return (count + step - 1) / step;
 }
