@@ -46,20 +46,16 @@ macro(virial_require package repository tag)
   endif()
 endmacro()
 
-# Adds `source` to `target` once for each dimension and softening policy, so that the instances
-# compile side by side.
+# Adds `source` to `target` once for each dimension, so that the two compile side by side.
 function(virial_add_instances target source)
   foreach(dim 2 3)
-    foreach(softening Plummer RadiusPlummer Spline)
-      set(instance ${CMAKE_CURRENT_BINARY_DIR}/${target}_${dim}d_${softening}.cpp)
-      file(CONFIGURE OUTPUT ${instance} CONTENT [[
+    set(instance ${CMAKE_CURRENT_BINARY_DIR}/${target}_${dim}d.cpp)
+    file(CONFIGURE OUTPUT ${instance} CONTENT [[
 #define VIRIAL_DIM @dim@
-#define VIRIAL_SOFTENING virial::@softening@
-#include "@CMAKE_CURRENT_SOURCE_DIR@/@source@" 
+#include "@CMAKE_CURRENT_SOURCE_DIR@/@source@"
 ]] @ONLY)
-      target_sources(${target} PRIVATE ${instance})
-      set_source_files_properties(${instance} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-    endforeach()
+    target_sources(${target} PRIVATE ${instance})
+    set_source_files_properties(${instance} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endforeach()
 endfunction()
 

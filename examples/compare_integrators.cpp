@@ -1,4 +1,4 @@
-// Every integrator on an eccentric orbit: whose energy error stays bounded?
+// The classic integrators on an eccentric orbit: whose energy error stays bounded?
 #include <virial/virial.hpp>
 
 #include <algorithm>
@@ -11,9 +11,10 @@ int main() {
     const KeplerPair orbit{.eccentricity = 0.6};
     std::printf("%-22s %10s %10s %10s\n", "worst energy error by", "orbit 4", "orbit 40",
                 "orbit 400");
-    for (const std::string& name : AnyIntegrator::names()) {
-        Simulation<2, Direct, AnyIntegrator> sim{
-            kepler_pair<2>(orbit), {.dt = orbit.period() / 500, .integrator = AnyIntegrator{name}}};
+    using Choice = IntegratorChoice<Verlet, Euler, SymplecticEuler, ConstantAcceleration, Rk4, Yoshida4>;
+ for (const std::string& name : Choice::names()) {
+        Simulation<2, Direct, Choice> sim{
+            kepler_pair<2>(orbit), {.dt = orbit.period() / 500, .integrator = Choice{name}}};
         const double start = sim.diagnostics().energy();
         double worst = 0;
         std::printf("%-22s", name.c_str());

@@ -22,10 +22,16 @@ add_executable(kernel_tests
 virial_add_instances(kernel_tests support/trial_instance.cpp)
 
 add_executable(library_tests
-  core/bodies.cpp io/published.cpp io/text.cpp models/models.cpp physics/expansion.cpp
+  core/bodies.cpp io/text.cpp models/models.cpp physics/expansion.cpp
   physics/kernels.cpp realtime/frame_clock.cpp realtime/real_time.cpp
   simulation/gravity.cpp simulation/state.cpp simulation/time.cpp tree/tree.cpp)
-target_compile_definitions(library_tests PRIVATE VIRIAL_DATA_DIR="${VIRIAL_DATA_DIR}")
+
+# Most of these share one type of simulation, so they are compiled together.
+add_executable(science_tests
+  events/events.cpp forces/fields.cpp integrators/block_verlet.cpp integrators/planets.cpp
+  io/checkpoint.cpp io/formats.cpp io/published.cpp models/elements.cpp models/galaxies.cpp)
+target_compile_definitions(science_tests PRIVATE
+  VIRIAL_DATA_DIR="${VIRIAL_DATA_DIR}" VIRIAL_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 function(add_suites program)
   target_link_libraries(${program} PRIVATE test_main virial_solvers rapidcheck Threads::Threads)
@@ -35,11 +41,13 @@ function(add_suites program)
   endforeach()
 endfunction()
 add_suites(kernel_tests solvers hard_inputs tolerance diagnostics integrators simd)
-add_suites(library_tests core io models physics published realtime simulation tree)
+add_suites(library_tests core io models physics realtime simulation tree)
+add_suites(science_tests blocks checkpoints equilibrium events formats planets published systems)
 set_tests_properties(published PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 
-virial_precompile(kernel_tests library_tests)
-virial_unite(kernel_tests library_tests)
+virial_precompile(kernel_tests library_tests science_tests)
+virial_unite(kernel_tests library_tests science_tests)
+set_target_properties(science_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 include(consumers/consumers.cmake)
 
@@ -54,6 +62,8 @@ if(VIRIAL_BUILD_EXAMPLES)
   add_example_test(compare_integrators "verlet +1.1e-03 +1.1e-03 +1.1e-03")
   add_example_test(own_policy "at \\(-?0, 10\\). energy drift -?[0-9]e-0[6-9]")
 
+  add_example_test(galaxy_merger "within [0-4]\\.[0-9]. energy drift -?[0-9]e-0[3-9]")
+  add_example_test(planets "adds 43 arcseconds.*Comet hits the Sun")
   add_example_test(frame_loop "[1-9][0-9]* impacts .* off by -?[0-9]e-0[4-9]")
 
   # The README's first program is the example of that name, which the line above runs.
@@ -62,8 +72,10 @@ if(VIRIAL_BUILD_EXAMPLES)
 
   find_package(Python3 COMPONENTS Interpreter)
   if(Python3_FOUND AND UNIX)
-    add_test(NAME program COMMAND Python3::Interpreter
+    add_test(NAME program COMMAND Python3::Interpreter -B
       ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py $<TARGET_FILE:virial_cli>)
+    add_test(NAME runs COMMAND Python3::Interpreter -B
+      ${CMAKE_CURRENT_SOURCE_DIR}/program/test_runs.py $<TARGET_FILE:virial_cli>)
     find_program(XVFB_RUN xvfb-run)
     if(TARGET virial_view AND XVFB_RUN)
       add_test(NAME viewer COMMAND ${XVFB_RUN} -a $<TARGET_FILE:Python3::Interpreter>

@@ -1,6 +1,8 @@
-// Compiled once for each VIRIAL_DIM and VIRIAL_SOFTENING.
+// Compiled once for each VIRIAL_DIM .
 #include "compiled/zones.hpp"
 
 #include "compiled/solvers.hpp"
 
-VIRIAL_SOLVERS(, VIRIAL_DIM, VIRIAL_SOFTENING);
+VIRIAL_SOLVERS(, VIRIAL_DIM, virial::Plummer);
+VIRIAL_SOLVERS(, VIRIAL_DIM, virial::RadiusPlummer);
+VIRIAL_SOLVERS(, VIRIAL_DIM, virial::Spline);

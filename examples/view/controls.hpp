@@ -30,7 +30,7 @@ struct Controls {
         options.integrator = last.integrator;
         options.tolerance = last.tolerance;
         options.theta = last.theta;
-        options.dim = last.dim;
+        if (cli::exists_in_2d(preset)) options.dim = last.dim;
         options.threads = last.threads;
         look.follow = -1;
         runner.post([next = options](Runner& running) {

@@ -92,7 +92,7 @@ public:
     void set_method(const cli::Options& options) override {
         auto settings = play_.simulation().settings();
         settings.solver = cli::choose_solver(with_default_tolerance(options));
-        settings.integrator = AnyIntegrator{options.integrator};
+        if (!options.integrator.empty()) settings.integrator = AnyIntegrator{options.integrator};
         play_.edit([&](auto& simulation) { simulation.set_settings(settings); });
         measure();
     }
@@ -117,7 +117,7 @@ private:
 std::unique_ptr<Scene> start_simulation(cli::Options options) {
     const bool is_cloud = options.input == "preset:plummer" ||
                           options.input == "preset:uniform-sphere" ||
-                          options.input == "preset:cold-disc";
+                          options.input == "preset:cold-disc" || options.input == "preset:hernquist" || options.input == "preset:king";
     if (is_cloud) {
         options.count = options.count.value_or(20'000);
         options.softening = options.softening.value_or(0.03);
@@ -125,7 +125,7 @@ std::unique_ptr<Scene> start_simulation(cli::Options options) {
     cli::Setup setup = cli::load(with_default_tolerance(options));
     const std::size_t count = setup.bodies.size();
     if (count == 0) fail("there are no bodies to show");
-    if (!setup.softening && count > few_bodies && setup.kernel == Plummer::name) {
+    if (!setup.softening && count > few_bodies && setup.kernel == Plummer::name && setup.integrator.pace() == Pace::single) {
         setup.softening = 0.04 * by_distance(setup.bodies)[count / 2].first;
         cli::note("softening by ", *setup.softening, "; set --softening for another length");
     }
@@ -144,8 +144,9 @@ std::unique_ptr<Scene> start_simulation(cli::Options options) {
         settings.shockwaves.final_radius *= size;
         settings.shockwaves.least_speed *= size / settings.rate;
     }
-    return cli::with_policies(setup, [&]<int Dim, class Softening>() -> std::unique_ptr<Scene> {
-        return std::make_unique<LiveScene<Dim, Softening>>(std::move(setup), settings);
+    return cli::with_kernel(setup, [&]<SofteningPolicy Softening>() -> std::unique_ptr<Scene> {
+        if (setup.dim == 2) return std::make_unique<LiveScene<2, Softening>>(std::move(setup), settings);
+        return std::make_unique<LiveScene<3, Softening>>(std::move(setup), settings);
     });
 }
 

@@ -9,6 +9,7 @@
 #include <virial/solvers/sorted_points.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -57,7 +58,7 @@ public:
     }
     [[nodiscard]] float length(double x) const { return static_cast<float>(x * scale_); }
 
-    /// A body's component is the rank of its mass, from the heaviest.
+    /// Where bodies have no components, the rank of the mass stands in, from the heaviest.
     void classify(const virial::Bodies<Dim>& bodies) {
         const auto mass = bodies.masses();
         std::map<double, std::size_t, std::greater<>> ranks;
@@ -73,6 +74,7 @@ public:
         for (std::size_t i = 0; i < mass.size(); ++i)
             components_[i] = static_cast<std::uint8_t>(
                 is_few(bodies) ? (i == heaviest_ ? 0 : i + (i < heaviest_ ? 1 : 0))
+ : !bodies.components().empty() ? palette_of(bodies.component(i))
                 : ranks.size() <= most_components
                     ? ranks[mass[i]]
                     // A spread of masses, by decades.
@@ -118,6 +120,11 @@ public:
     }
 
 private:
+    /// A blue disc and a gold bulge, in a violet halo.
+    static std::size_t palette_of(virial::Component component) {
+        return std::array<std::size_t, 6>{3, 4, 1, 0, 5, 2}[static_cast<std::size_t>(component) % 6];
+    }
+
     static constexpr std::size_t most_components = 8;
     static constexpr std::size_t most_cells = 1500;
 

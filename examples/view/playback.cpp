@@ -1,9 +1,10 @@
 #include "scene.hpp"
 
 #include "painter.hpp"
+#include "virial/files.hpp"
 #include "virial/snapshot_folder.hpp"
 
-#include <virial/io/read_text.hpp>
+#include <virial/io/formats.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -19,21 +20,21 @@ namespace {
 using namespace virial;
 namespace fs = std::filesystem;
 
-struct Snapshot {
+struct Frame {
     fs::path file;
     double time;
 };
 
-/// The CSV files of a folder in the order of their names. Those that its index lists have its
+/// The files of bodies in a folder in the order of their names. Those that its index lists have its
 /// times, and any other has its number for a time.
-std::vector<Snapshot> list_snapshots(const fs::path& folder) {
-    std::vector<Snapshot> all;
+std::vector<Frame> list_snapshots(const fs::path& folder) {
+    std::vector<Frame> all;
     for (const fs::directory_entry& entry : fs::directory_iterator{folder})
-        if (entry.path().extension() == ".csv" && entry.path().filename() != cli::snapshot_index)
+        if ((entry.path().extension() == ".csv" || format_by_name(entry.path()) != Format::text) && entry.path().filename() != cli::snapshot_index)
             all.push_back({entry.path(), 0});
     // Shorter names first, which puts 9 before 10.
     std::ranges::sort(all, {},
-                      [](const Snapshot& s) { return std::pair{s.file.native().size(), s.file}; });
+                      [](const Frame& s) { return std::pair{s.file.native().size(), s.file}; });
     for (std::size_t i = 0; i < all.size(); ++i) all[i].time = static_cast<double>(i);
 
     if (const fs::path index = folder / cli::snapshot_index; fs::exists(index)) {
@@ -104,12 +105,12 @@ public:
     }
 
 private:
-    [[nodiscard]] const Snapshot& snapshot(int index) const {
+    [[nodiscard]] const Frame& snapshot(int index) const {
         return snapshots_[static_cast<std::size_t>(index)];
     }
 
     Bodies<3> load(int index) {
-        Table table = read_table(snapshot(index).file, {columns_});
+        Snapshot table = cli::read_bodies(snapshot(index).file, columns_);
         if (table.bodies.empty()) fail(snapshot(index).file.string(), " has no bodies to show");
         dim_ = table.dimension;
         return std::move(table.bodies);
@@ -123,7 +124,7 @@ private:
         trails_.record(played_, now_);
     }
 
-    std::vector<Snapshot> snapshots_;
+    std::vector<Frame> snapshots_;
     std::string columns_;
     int dim_ = 3;
     Bodies<3> now_;

@@ -1,9 +1,11 @@
-// Compiled once for each VIRIAL_DIM and VIRIAL_SOFTENING.
+// Compiled once for each VIRIAL_DIM.
 #include "engine.hpp"
 
 #include "compiled/solvers.hpp"
 
+#include <virial/io/checkpoint.hpp>
 #include <virial/io/write_text.hpp>
+#include <virial/suggested_step.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -35,8 +37,11 @@ Diagnostics<3> in_space(const Diagnostics<Dim>& sums) {
 
 template <int Dim, SofteningPolicy Softening, Precision Real>
 class EngineOf final : public Engine {
+using Sim = AnySimulation<Dim, Softening, Real>;
+
 public:
-    explicit EngineOf(Setup setup) : sim_(simulation_of<Dim, Softening, Real>(std::move(setup))) {}
+    explicit EngineOf(Setup setup)
+        : sim_(setup.checkpoint.empty() ? simulation_of<Dim, Softening, Real>(std::move(setup)) : restore(setup)) {}
 
     [[nodiscard]] double time() const override { return sim_.time(); }
     [[nodiscard]] std::uint64_t steps() const override { return sim_.steps(); }
@@ -45,13 +50,30 @@ public:
         return in_space(exact ? sim_.diagnostics() : sim_.estimated_diagnostics());
     }
 
-    void advance(double end, std::uint64_t last_step) override {
-        sim_.advance_to(end, last_step, [](const auto& /*sim*/) { return false; });
-    }
+    [[nodiscard]] Bodies<3> bodies() const override { return with_dimension<3>(Bodies<Dim>{sim_.bodies()}); }
 
-    void write(const std::filesystem::path& path) const override {
-        write_text(path, sim_.bodies());
+    [[nodiscard]] Report describe() const override {
+        const auto settings = sim_.settings();
+        return description(sim_.bodies().size(), Dim, settings.G, Softening::name, settings.solver.name());
     }
+    [[nodiscard]] AnyIntegrator integrator() const override { return sim_.settings().integrator; }
+
+    [[nodiscard]] double dt() const override { return sim_.settings().dt; }
+    void set_dt(double dt) override {
+        auto settings = sim_.settings();
+        settings.dt = dt;
+        sim_.set_settings(settings);
+    }
+    std::optional<double> suggested_step(double accuracy) override { return virial::suggested_step(sim_, accuracy); }
+
+    void watch(const EventSettings& settings) override { events_.emplace(sim_, settings); }
+    bool advance(double end, std::uint64_t steps, const Respond& respond) override {
+        if (events_) return events_->advance_to(end, respond, steps);
+        sim_.advance_to(end, sim_.steps() + steps, [](const auto& /*sim*/) { return false; });
+        return true;
+    }
+    void save(const std::filesystem::path& path, std::string note) const override { save_checkpoint(path, sim_, std::move(note)); }
+    [[nodiscard]] double energy_lost() const override { return events_ ? events_->energy_lost() : 0; }
 
     Timing forces(bool with_potential, int repeat, const std::filesystem::path& output) override {
         VectorColumn<Dim, Real> acceleration;
@@ -78,17 +100,29 @@ public:
     }
 
 private:
-    AnySimulation<Dim, Softening, Real> sim_;
+    static Sim restore(const Setup& setup) {
+        return load_checkpoint_with<Sim>(setup.checkpoint, [&](Sim& sim) {
+            auto settings = sim.settings();
+            settings.executor = setup.executor;
+            sim.set_settings(settings);
+            for (const AnyField& field : setup.fields) add_field(sim, field);
+        });
+    }
+
+    Sim sim_;
+    std::optional<Events<Sim>> events_;
 };
 
 } // namespace
 
-template <int Dim, SofteningPolicy Softening>
+template <int Dim>
 std::unique_ptr<Engine> make_engine(Setup setup) {
-    if (setup.in_float) return std::make_unique<EngineOf<Dim, Softening, float>>(std::move(setup));
-    return std::make_unique<EngineOf<Dim, Softening, double>>(std::move(setup));
+    return with_kernel(setup, [&]<SofteningPolicy Softening>() -> std::unique_ptr<Engine> {
+        if (setup.in_float) return std::make_unique<EngineOf<Dim, Softening, float>>(std::move(setup));
+        return std::make_unique<EngineOf<Dim, Softening, double>>(std::move(setup));
+    });
 }
 
-template std::unique_ptr<Engine> make_engine<VIRIAL_DIM, VIRIAL_SOFTENING>(Setup);
+template std::unique_ptr<Engine> make_engine<VIRIAL_DIM>(Setup);
 
 } // namespace cli

@@ -8,7 +8,8 @@ int main(int argc, char** argv) {
         if (!options) return;
         const std::string& name = options->command;
         const auto command = name == "run"      ? cli::run
-                             : name == "forces" ? cli::forces
+                             : name == "resume" ? cli::resume
+ : name == "forces" ? cli::forces
                              : name == "info"   ? cli::info
                                                 : cli::convert;
         cli::print(command(*options), options->json);

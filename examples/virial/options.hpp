@@ -6,16 +6,45 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cli {
 
 inline constexpr std::string_view preset_prefix = "preset:";
-inline constexpr std::array<std::string_view, 6> presets{"star-system", "plummer", "uniform-sphere",
-                                                         "cold-disc",   "kepler",  "figure-eight"};
+inline constexpr std::array<std::string_view, 12> presets{
+    "star-system", "plummer", "uniform-sphere", "cold-disc", "kepler", "figure-eight",
+    "hernquist", "king", "galaxy", "merger", "solar-system", "pythagorean"};
 inline constexpr std::string_view default_scene = "preset:star-system";
+
+inline bool exists_in_2d(std::string_view preset) {
+    return preset != "hernquist" && preset != "king" && preset != "galaxy" && preset != "merger" && preset != "solar-system";
+}
 
 /// The presets, with commas between them.
 std::string preset_list();
+
+/// The settings of presets, besides the count and the seed. Angles are in degrees.
+struct Shape {
+    std::optional<double> mass;
+    std::optional<double> radius;
+    std::optional<double> depth;
+    std::optional<double> toomre_q;
+    std::optional<double> mass_ratio;
+    std::optional<double> pericentre;
+    std::optional<double> eccentricity;
+    std::optional<double> separation;
+    std::vector<double> spin1;
+    std::vector<double> spin2;
+    std::vector<std::string> galaxies;
+};
+
+struct EventOptions {
+    std::string on_collision;
+    double encounter_distance = 0;
+    std::string on_encounter = "report";
+    double escape_distance = 0;
+    std::string on_escape = "report";
+};
 
 /// The command line. What is left empty is chosen from the input.
 struct Options {
@@ -25,9 +54,14 @@ struct Options {
     std::string columns;
     std::optional<std::size_t> count;
     std::optional<std::uint64_t> seed;
+    Shape shape;
+    std::string format;
+    std::string byte_order;
 
     std::string solver;
-    std::string integrator = "verlet";
+    std::string integrator;
+    std::optional<double> accuracy;
+    std::vector<std::string> fields;
     std::string kernel;
     std::string precision = "double";
     std::string units;
@@ -35,18 +69,26 @@ struct Options {
     std::optional<double> tolerance;
     std::optional<double> theta;
     std::optional<double> softening;
+    std::string component_softening; ///< Such as "halo=1,disc=0.4".
     std::optional<double> G;
     std::optional<int> dim;
     int threads = 0;
     bool json = false;
 
-    double start = 0;
-    double until = 0;
+    std::optional<double> start;
+    std::optional<double> until;
     std::optional<double> dt;
     std::string log;
     std::optional<double> log_every;
     std::string snapshots;
     std::optional<double> snapshot_every;
+    std::string snapshot_format;
+    std::string checkpoint;
+    std::optional<double> checkpoint_every;
+    EventOptions events;
+    std::string event_log;
+    std::string profile;
+    std::string component;
 
     bool potential = false;
     int repeat = 1;

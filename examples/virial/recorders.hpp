@@ -1,94 +1,98 @@
 #pragma once
 
-// What a run writes as it goes. Both only read the state, and only at the ends of steps.
+// What a run writes as it goes. It only reads the state.
 
 #include "engine.hpp"
+#include "files.hpp"
+#include "growing_csv.hpp"
+#include "plan.hpp"
 #include "snapshot_folder.hpp"
 
-#include <virial/core/error.hpp>
-#include <virial/io/file.hpp>
+#include <virial/diagnostics/profile.hpp>
 
-#include <cmath>
-#include <cstddef>
 #include <filesystem>
-#include <fstream>
+#include <optional>
 #include <string>
-#include <utility>
+#include <vector>
 
 namespace cli {
 
-/// The change of energy as a share of the first. If that is zero, its parts give the scale.
-inline double energy_error(const virial::Diagnostics<3>& first, const virial::Diagnostics<3>& now) {
-    const double scale = first.energy() != 0 ? std::abs(first.energy()) : first.kinetic_energy;
-    return scale > 0 ? (now.energy() - first.energy()) / scale : 0;
-}
-
-/// A CSV file that is whole after every row, so that it can be watched and outlives a failed run.
-class GrowingCsv {
+class Recorders {
 public:
-    GrowingCsv(const std::filesystem::path& path, const char* header)
-        : name_(path.string()), out_(path) {
-        row(header);
+    Recorders(Engine& engine, Plan& plan, int dim) : engine_(engine), plan_(plan), dim_(dim) {
+        for (const Ledger* ledger : {&plan.log, &plan.snapshots, &plan.event_log}) GrowingCsv::require_intact(*ledger);
+        if (!plan.snapshots.path.empty()) {
+            make_folder(folder());
+            index_.emplace(plan.snapshots, "file,step,time");
+        }
+        if (!plan.log.path.empty())
+            log_.emplace(plan.log, "step,time,energy,energy_error,kinetic_energy,potential_energy,virial_ratio,"
+                                   "px,py,pz,lx,ly,lz,r10,r50,r90,energy_lost");
+        if (!plan.event_log.path.empty()) events_.emplace(plan.event_log, "time,event,first,second,distance,response");
     }
 
-    template <class First, class... Rest>
-    void row(const First& first, const Rest&... rest) {
-        out_ << virial::detail::join(first, virial::detail::join(",", rest)..., "\n") << std::flush;
-        if (!out_) virial::fail("cannot write ", name_, ": ", virial::detail::last_system_error());
+    /// The change of energy as a share of the first, apart from what events took.
+    [[nodiscard]] double energy_error(const virial::Diagnostics<3>& now) const {
+        return plan_.energy_scale > 0 ? (now.energy() + plan_.energy_lost - plan_.first_energy) / plan_.energy_scale : 0;
     }
 
-private:
-    std::string name_;
-    std::ofstream out_;
-};
-
-class Log {
-public:
-    Log(const std::filesystem::path& path, virial::Diagnostics<3> first)
-        : csv_(path, "step,time,energy,energy_error,kinetic_energy,potential_energy,virial_ratio,"
-                     "px,py,pz,lx,ly,lz"),
-          first_(std::move(first)) {}
-
-    void record(const Engine& engine, const virial::Diagnostics<3>& now) {
+    void log(const virial::Diagnostics<3>& now) {
+        if (!log_) return;
         const auto& p = now.momentum;
         const auto& l = now.angular_momentum;
-        csv_.row(engine.steps(), engine.time(), now.energy(), energy_error(first_, now),
-                 now.kinetic_energy, now.potential_energy, now.virial_ratio(), p.x(), p.y(), p.z(),
-                 l.x(), l.y(), l.z());
+        const std::vector<double> radii = virial::lagrangian_radii(engine_.bodies());
+        log_->row(engine_.steps(), engine_.time(), now.energy(), energy_error(now), now.kinetic_energy,
+                  now.potential_energy, now.virial_ratio(), p.x(), p.y(), p.z(), l.x(), l.y(), l.z(),
+                  radii[0], radii[1], radii[2], plan_.energy_lost);
+    }
+
+    void snapshot() {
+        if (!index_) return;
+        const std::string name = numbered("snapshot", plan_.snapshot_count, extension_of(plan_.snapshot_format));
+        write(unsynced_.emplace_back(folder() / name), plan_.snapshot_format);
+        ++plan_.snapshot_count;
+        index_->row(name, engine_.steps(), engine_.time());
+    }
+
+    void output() {
+        if (!plan_.output.empty()) write(unsynced_.emplace_back(plan_.output), *plan_.writing.format);
+    }
+
+    void event(const virial::Event& event, const std::string& response) {
+        constexpr std::uint64_t most_notes = 20;
+        ++plan_.event_count;
+        if (events_) events_->row(event.time, event.name(), event.first, event.second, event.distance, response);
+        if (response == "stop" || (!events_ && plan_.event_count <= most_notes))
+            note(event.name(), " of body ", event.first, event.first == event.second ? "" : virial::detail::join(" and body ", event.second),
+                 " at t = ", event.time, ": ", response);
+        if (!events_ && plan_.event_count == most_notes + 1) note("there are more events; --event-log lists all");
+    }
+
+    /// All that the checkpoint counts as written reaches the disk before it does.
+    void checkpoint(const std::string& path) {
+        unsynced_.insert(unsynced_.end(), {plan_.log.path, plan_.snapshots.path, plan_.event_log.path});
+        for (const std::filesystem::path& file : std::exchange(unsynced_, {}))
+            if (!virial::detail::make_durable(file)) virial::fail("cannot write ", file.string(), ": ", virial::detail::last_system_error());
+        engine_.save(path, plan_.to_note(path));
     }
 
 private:
-    GrowingCsv csv_;
-    virial::Diagnostics<3> first_;
-};
+    [[nodiscard]] std::filesystem::path folder() const { return std::filesystem::path{plan_.snapshots.path}.parent_path(); }
 
-/// Numbered states in a folder, and times.csv with the step and the time of each.
-class Snapshots {
-public:
-    static void require_unused(const std::filesystem::path& folder) {
-        if (std::filesystem::exists(folder / snapshot_index) ||
-            std::filesystem::exists(folder / file_name(0)))
-            virial::fail(folder.string(),
-                         " already holds snapshots; remove them or name another folder");
+    void write(const std::filesystem::path& path, virial::Format format) const {
+        virial::WriteOptions options = plan_.writing;
+        options.time = engine_.time();
+        options.format = format;
+        write_bodies(path, engine_.bodies(), dim_, options);
     }
 
-    explicit Snapshots(const std::filesystem::path& folder)
-        : folder_(make_folder(folder)), index_(folder / snapshot_index, "file,step,time") {}
-
-    void record(const Engine& engine) {
-        const std::string name = file_name(count_++);
-        engine.write(folder_ / name);
-        index_.row(name, engine.steps(), engine.time());
-    }
-
-private:
-    static std::string file_name(std::size_t number) {
-        return numbered("snapshot", number, ".csv");
-    }
-
-    std::filesystem::path folder_;
-    GrowingCsv index_;
-    std::size_t count_ = 0;
+    Engine& engine_;
+    Plan& plan_;
+    int dim_;
+    std::optional<GrowingCsv> log_;
+    std::optional<GrowingCsv> index_;
+    std::optional<GrowingCsv> events_;
+    std::vector<std::filesystem::path> unsynced_;
 };
 
 } // namespace cli

@@ -41,11 +41,18 @@ inline void print(const Report& report, bool as_json) {
     if (!std::cout.flush()) virial::fail("cannot write to standard output");
 }
 
+/// Ends a program that has stopped for a signal, and has said so.
+struct Interrupted {
+    int signal;
+};
+
 /// Runs a program's work. A failure becomes one line and the status 1.
 int exit_status(const auto& work) {
     try {
         work();
         return 0;
+    } catch (const Interrupted& stop) {
+        return 128 + stop.signal;
     } catch (const std::bad_alloc&) {
         note("there is not enough memory");
     } catch (const std::exception& error) {

@@ -1,17 +1,15 @@
 #include "setup.hpp"
 
+#include "files.hpp"
+#include "presets.hpp"
 #include "report.hpp"
 
-#include <virial/core/dimension.hpp>
 #include <virial/core/units.hpp>
-#include <virial/io/read_text.hpp>
-#include <virial/models/disc.hpp>
-#include <virial/models/orbits.hpp>
-#include <virial/models/spheres.hpp>
-#include <virial/models/star_system.hpp>
+#include <virial/diagnostics/moments.hpp>
 
 #include <algorithm>
-#include <string_view>
+#include <array>
+#include <cmath>
 #include <utility>
 
 namespace cli {
@@ -19,58 +17,123 @@ namespace {
 
 using namespace virial;
 
+/// Up to this many bodies with mass, an unsoftened run is adaptive by default.
+constexpr std::size_t few_sources = 200;
+
+std::optional<Units> given_units(const Options& options) {
+    if (options.units == "si") return units::si;
+    if (options.units == "au-year-msun") return units::au_year_solar_mass;
+    if (options.units == "au-day-msun") return units::au_day_solar_mass;
+    if (options.units == "kpc-kms-msun") return units::kpc_km_s;
+    if (options.units == "gadget") return units::gadget;
+    return std::nullopt;
+}
+
 std::optional<double> given_G(const Options& options) {
+    if (options.G || options.units.empty()) return options.G;
     if (options.units == "nbody") return 1;
-    if (options.units == "si") return units::si.G();
-    if (options.units == "au-year-msun") return units::au_year_solar_mass.G();
-    if (options.units == "kpc-kms-msun") return units::kpc_km_s.G();
-    return options.G;
+    return options.units == "gadget" ? units::gadget_G : given_units(options)->G();
 }
 
-template <int Dim>
-Bodies<Dim> preset(std::string_view name, const Options& options, double G) {
-    const std::size_t count = options.count.value_or(1000);
-    const std::uint64_t seed = options.seed.value_or(1);
-    if (name == "plummer") return plummer_sphere<Dim>({.count = count, .seed = seed, .G = G});
-    if (name == "uniform-sphere")
-        return uniform_sphere<Dim>({.count = count, .seed = seed, .G = G});
-    if (name == "cold-disc")
-        return cold_disc<Dim>({.count = count,
-                               .seed = seed,
-                               .mass = 0.1,
-                               .central_mass = 0.9,
-                               .softening = options.softening.value_or(0),
-                               .G = G});
-    if (std::ranges::find(presets, name) == presets.end())
-        fail("there is no preset '", name, "'; use ", preset_list());
-    if (options.count) fail("--count does not apply to preset:", name);
-    if (name == "star-system") return star_system<Dim>(G);
-    if (name == "kepler") return kepler_pair<Dim>({.eccentricity = 0.5, .G = G});
-    if (G != 1) fail("preset:figure-eight needs G = 1");
-    return figure_eight<Dim>();
+bool moves(const Options& options) { return options.command == "run" || options.command.empty(); }
+
+/// Whether the bodies are far too fast to be held by a G of 1.
+bool flies_apart(const Bodies<3>& bodies) {
+    const Moments<3> sums = moments(bodies);
+    double spread = 0;
+    for (std::size_t i = 0; i < bodies.size(); ++i)
+        spread += bodies.masses()[i] * (bodies.positions()[i] - sums.centre_of_mass).norm();
+    const double own_kinetic = sums.kinetic_energy - sums.momentum.dot(sums.centre_of_mass_velocity) / 2;
+    return bodies.size() > few_sources && own_kinetic * spread > 300 * std::pow(sums.total_mass, 3);
 }
 
-void load_preset(const Options& options, Setup& setup) {
-    const std::string_view name = std::string_view{options.input}.substr(preset_prefix.size());
-    setup.dim = options.dim.value_or(3);
-    setup.G = given_G(options).value_or(1);
-    setup.bodies = setup.dim == 3 ? preset<3>(name, options, setup.G)
-                                  : with_dimension<3>(preset<2>(name, options, setup.G));
-}
+Snapshot load_file(const Options& options) {
+    require_no_shape(options);
+    Snapshot file = read_bodies(options.input, options.columns);
+    if (file.format == Format::checkpoint && options.command == "run")
+        fail(options.input, " is a checkpoint; continue it with resume, or convert it to start anew");
+    if (file.format == Format::horizons && moves(options) && options.fields.empty())
+        fail(options.input, " has one body and no mass; give its centre as in --field point-mass:mass=1");
+    if (file.format == Format::horizons) note("Horizons gives no mass; taking the first row, as a tracer");
+    for (const std::string& column : file.ignored_columns) note("ignoring the column '", column, "'");
+    if (const auto gas = std::ranges::count(file.bodies.components(), Component::gas))
+        note("the ", gas, " gas bodies are loaded as plain mass, with no pressure");
 
-void load_file(const Options& options, Setup& setup) {
-    if (options.count) fail("--count applies only to a preset");
-    Table table = read_table(options.input, {options.columns});
-    for (const std::string& column : table.ignored_columns)
-        note("ignoring the column '", column, "'");
-    if (!given_G(options) && table.G) note("this format is in SI units, so G = ", *table.G);
-    else if (!given_G(options) && table.has_units)
+    if (given_G(options)) {
+        if (file.has_unit_labels) note("the units in the header are not converted; they must all match G");
+    } else if (file.G) {
+        if (*file.G != 1) note("the file sets G = ", *file.G);
+    } else if (file.has_unit_labels) {
         note("the header has units, but G is 1; set --G or --units to match them");
-    else if (table.has_units)
-        note("the units in the header are not converted; they must all match G");
-    setup.dim = options.dim.value_or(table.dimension);
-    setup.G = given_G(options).value_or(table.G.value_or(1));
-    setup.bodies = std::move(table.bodies);
+    } else if (file.format != Format::text) {
+        const char* advice = "give --G, or --units gadget for kpc, 1e10 solar masses and km/s";
+        if (moves(options) && flies_apart(file.bodies))
+            fail(options.input, " does not hold G, and with G = 1 its bodies would fly apart; ", advice);
+        note("the file does not hold G, so it is 1; if that is wrong, ", advice);
+    }
+    return file;
+}
+
+void soften_components(const std::string& list, Bodies<3>& bodies) {
+    Pairs pairs{list, "--softening"};
+    std::array<std::optional<double>, 256> lengths;
+    for (std::size_t type = 0; type < component_names.size(); ++type)
+        if ((lengths[type] = pairs.take(component_names[type])))
+            require_valid(*lengths[type], Sign::non_negative, "the softening of the ", component_names[type]);
+    pairs.finish();
+    const bool had_own = !bodies.softenings().empty();
+    Column<double>& softening = detail::Motion::columns(bodies).softening;
+    softening.resize(bodies.size());
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        const auto type = static_cast<std::size_t>(bodies.component(i));
+        if (!lengths[type] && !had_own)
+            fail("--softening gives no length for ", bodies.label(i), ", whose component is ",
+                 type < component_names.size() ? std::string{component_names[type]} : detail::join(type));
+        softening[i] = lengths[type].value_or(softening[i]);
+    }
+}
+
+void choose_softening(const Options& options, std::optional<double> suggested, Setup& setup) {
+    const bool by_component = !options.component_softening.empty();
+    if (by_component) soften_components(options.component_softening, setup.bodies);
+    setup.softening = options.softening;
+    if (suggested && !options.softening && !by_component && options.command != "convert") {
+        setup.softening = suggested;
+        note("softening by ", *suggested, "; set --softening for another length");
+    }
+    setup.kernel = options.kernel;
+    if (setup.kernel.empty() && options.input == default_scene && !by_component) setup.kernel = RadiusPlummer::name;
+    if (setup.kernel.empty()) {
+        setup.kernel = setup.bodies.softenings().empty() ? Plummer::name : Spline::name;
+        if (setup.kernel == Spline::name && !by_component && options.command != "convert")
+            note("the bodies have their own softening lengths, so the kernel is spline");
+    }
+    if (by_component && setup.kernel != Spline::name) fail("a softening for each component needs --kernel spline");
+}
+
+AnyIntegrator choose_integrator(const Options& options, const Setup& setup) {
+    std::size_t sources = 0;
+    for (std::size_t i = 0; i < setup.bodies.size(); ++i) sources += setup.bodies.masses()[i] > 0;
+    const bool adapts = moves(options) && !options.dt && !setup.is_softened() && sources <= few_sources &&
+                        setup.solver.forces() == Forces::direct;
+    const bool reads_velocity = std::ranges::any_of(setup.fields, [](const AnyField& field) {
+        return std::holds_alternative<Relativity>(field);
+    });
+    AnyIntegrator integrator{!options.integrator.empty() ? options.integrator
+                             : adapts || reads_velocity  ? GaussRadau::name
+                                                         : Verlet::name};
+    if (!options.accuracy) return integrator;
+    if (auto* block = integrator.get_if<BlockVerlet>()) block->accuracy = *options.accuracy;
+    else if (auto* radau = integrator.get_if<GaussRadau>()) radau->tolerance = *options.accuracy;
+    else if (options.dt) note("with --dt, --accuracy does not apply to ", integrator.name());
+    return integrator;
+}
+
+} // namespace
+
+bool Setup::is_softened() const {
+    if (kernel == RadiusPlummer::name) return softening != 0 || !bodies.radii().empty();
+    return softening > 0 || (kernel == Spline::name && !bodies.softenings().empty());
 }
 
 Executor choose_executor(int threads) {
@@ -81,8 +144,6 @@ Executor choose_executor(int threads) {
     return Serial{};
 #endif
 }
-
-} // namespace
 
 AnySolver choose_solver(const Options& options) {
     AnySolver solver{!options.solver.empty() ? options.solver
@@ -103,24 +164,34 @@ AnySolver choose_solver(const Options& options) {
 
 Setup load(const Options& options) {
     Setup setup;
-    setup.integrator = AnyIntegrator{options.integrator};
-    if (options.input.starts_with(preset_prefix)) load_preset(options, setup);
-    else load_file(options, setup);
-
-    setup.kernel = options.kernel;
-    if (setup.kernel.empty() && options.input == default_scene) setup.kernel = RadiusPlummer::name;
-    if (setup.kernel.empty()) {
-        setup.kernel = setup.bodies.softenings().empty() ? Plummer::name : Spline::name;
-        if (setup.kernel == Spline::name && options.command != "convert")
-            note("the bodies have their own softening lengths, so the kernel is spline");
-    }
-    setup.softening = options.softening;
+    if (!options.integrator.empty()) setup.integrator = AnyIntegrator{options.integrator};
     setup.solver = choose_solver(options);
+    Preset input = options.input.starts_with(preset_prefix) ? make_preset(options, given_G(options), given_units(options))
+                                                            : Preset{load_file(options), {}};
+    Snapshot& snapshot = input.snapshot;
+    setup.bodies = std::move(snapshot.bodies);
+    
+    setup.dim = options.dim.value_or(snapshot.dimension);
+    setup.knows_G = given_G(options) || snapshot.G;
+    setup.G = given_G(options).value_or(snapshot.G.value_or(1));
+    setup.units = options.units.empty() ? snapshot.units : given_units(options);
+    setup.start = options.start.value_or(snapshot.time.value_or(0));
+    if (!options.start && setup.start != 0 && options.command == "run") note("the file starts the run at t = ", setup.start);
+    for (const std::string& field : options.fields) setup.fields.push_back(parse_field(field, setup.bodies, setup.units));
+    choose_softening(options, input.softening, setup);
+    setup.integrator = choose_integrator(options, setup);
     setup.executor = choose_executor(options.threads);
     setup.in_float = options.precision == "float";
-    setup.start = options.start;
     setup.dt = options.dt.value_or(1);
     return setup;
+}
+
+WriteOptions writing_for(const Setup& setup, const Options& options) {
+    WriteOptions writing{.time = setup.start, .units = setup.units, .softening = setup.softening.value_or(0),
+                         .format = choose_format(options.format, options.output), .single_precision = setup.in_float};
+    if (setup.knows_G || options.command == "run") writing.G = setup.G;
+    if (!options.byte_order.empty()) writing.byte_order = options.byte_order == "big" ? std::endian::big : std::endian::little;
+    return writing;
 }
 
 } // namespace cli

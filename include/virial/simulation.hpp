@@ -7,18 +7,22 @@
 #include <virial/core/summation.hpp>
 #include <virial/core/zone.hpp>
 #include <virial/diagnostics/diagnostics.hpp>
+#include <virial/dynamics.hpp>
 #include <virial/forces/extra_force.hpp>
-#include <virial/forces/pins.hpp>
 #include <virial/gravity.hpp>
+#include <virial/integrators/any_dynamics.hpp>
 #include <virial/integrators/clock.hpp>
 #include <virial/integrators/phase_space.hpp>
 #include <virial/integrators/stepper.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace virial::inline VIRIAL_ISA {
 
@@ -29,17 +33,17 @@ template <int Dim, SolverPolicy Solver, IntegratorPolicy Integrator,
           SummationPolicy Summation = Neumaier>
     requires Dimension<Dim>
 class Simulation {
-    VIRIAL_INLINE auto stepper() {
-        return detail::Stepper{bodies_, memory_, forces_.velocity_dependent(),
-                               [this](double time) { accelerate(time); }};
-    }
+    using Dynamics = detail::Dynamics<Dim, Solver, Softening, Real>;
+    static constexpr bool has_choice = requires { Integrator::names(); };
+    using Driven = std::conditional_t<has_choice, detail::AnyDynamicsOf<Dim, Real, Dynamics>, Dynamics&>;
+    using Stepper = detail::Stepper<Dim, Real, std::conditional_t<has_choice, detail::AnyDynamics<Dim, Real>, Dynamics>>;
 
 public:
     static constexpr int dimension = Dim;
     using Scalar = Real;
 
     struct Settings {
-        double dt = 0; ///< Required. A negative one makes `step` go back in time.
+        double dt = 0; ///< Required, except by `GaussRadau`. If negative, `step` goes back in time.
         double G = 1;
         Softening softening{};
         Solver solver{};
@@ -48,34 +52,40 @@ public:
     };
 
     Simulation(Bodies<Dim, Real> bodies, Settings settings, double start_time = 0)
-        : bodies_(std::move(bodies)), clock_(start_time, settings.dt) {
+        : dynamics_(std::move(bodies)), clock_(start_time, settings.dt) {
         set_settings(std::move(settings));
     }
 
-    [[nodiscard]] const Bodies<Dim, Real>& bodies() const { return bodies_; }
+    [[nodiscard]] const Bodies<Dim, Real>& bodies() const { return dynamics_.bodies; }
     [[nodiscard]] double time() const { return clock_.time(); }
     /// The steps taken so far, in either direction.
     [[nodiscard]] std::uint64_t steps() const { return steps_; }
     /// The terms that the solver summed in its last evaluation.
-    [[nodiscard]] Interactions interactions() const { return gravity_.interactions(); }
+    [[nodiscard]] Interactions interactions() const { return dynamics_.gravity.interactions(); }
 
     [[nodiscard]] Settings settings() const {
-        const auto& gravity = gravity_.settings();
+        const auto& gravity = dynamics_.gravity.settings();
         return {clock_.dt(),    gravity.G,   gravity.softening,
                 gravity.solver, integrator_, gravity.executor};
     }
 
     void set_settings(Settings settings) {
         const detail::Clock clock{time(), settings.dt};
-        if (!is_valid<Real>(settings.dt) || static_cast<Real>(settings.dt) == 0)
+        const Pace pace = detail::pace_of(settings.integrator);
+        if (settings.dt == 0 && pace != Pace::adaptive) fail("dt must be set, and not to zero");
+        if (!is_valid<Real>(settings.dt) || (settings.dt != 0 && static_cast<Real>(settings.dt) == 0))
             fail("dt = ", settings.dt, " is outside the range of float");
         detail::validate(settings.integrator);
-        require_accepted(settings.integrator, forces_.velocity_dependent());
-        gravity_.set_settings(
+        require_accepted(settings.integrator, dynamics_.forces.velocity_dependent());
+        if (pace != Pace::single && detail::forces_of(settings.solver) == Forces::approximate)
+            fail(detail::name_of(settings.integrator), " needs exact forces, which ",
+                 detail::name_of(settings.solver), " does not give; use direct or auto");
+        dynamics_.gravity.set_settings(
             {settings.G, settings.softening, settings.solver, std::move(settings.executor)});
         integrator_ = settings.integrator;
+        dynamics_.wants_exact = pace != Pace::single;
         if (settings.dt != clock_.dt()) clock_ = clock;
-        forget();
+        dynamics_.forget();
     }
 
     BodyId add(const Body<Dim, Real>& body) {
@@ -90,55 +100,65 @@ public:
     /// Lets `change` do anything to the bodies, and returns its result.
     template <std::invocable<Bodies<Dim, Real>&> Change>
     auto edit(Change&& change) {
-        forget();
-        return std::forward<Change>(change)(bodies_);
+        dynamics_.forget();
+        return std::forward<Change>(change)(dynamics_.bodies);
     }
 
     /// Lets `change(velocities)` alter the velocities in place. Unlike `edit`, it costs no
     /// evaluation of the forces, unless they depend on velocity.
     template <std::invocable<VectorView<Dim, Real>> Change>
     void change_velocities(Change&& change) {
-        prepare();
-        stepper().change_velocities([&](VectorColumn<Dim, Real>& velocities) {
+        dynamics_.prepare();
+        Driven driven{dynamics_};
+ Stepper{driven}.change_velocities([&](VectorColumn<Dim, Real>& velocities) {
             std::forward<Change>(change)(velocities.view());
-            pins_.zero(velocities);
+            dynamics_.pins.zero(velocities);
         });
     }
 
     /// A pinned body attracts the others, but stays where it is, with no velocity.
     void set_pinned(BodyId id, bool pinned = true) {
-        static_cast<void>(bodies_.index_of(id));
-        pins_.set(id, pinned);
-        forget();
-        pins_.find(bodies_);
+        static_cast<void>(dynamics_.bodies.index_of(id));
+        dynamics_.pins.set(id, pinned);
+        dynamics_.forget();
+        dynamics_.pins.find(dynamics_.bodies);
     }
     [[nodiscard]] bool is_pinned(BodyId id) const {
-        return pins_.contains(id) && bodies_.contains(id);
+        return dynamics_.pins.contains(id) && dynamics_.bodies.contains(id);
     }
 
     template <ExtraForce<Dim, Real> Force>
     ForceId add_force(Force force) {
         detail::validate(force);
         require_accepted(integrator_, Force::velocity_dependent);
-        forget();
-        return forces_.add(std::move(force));
+        dynamics_.forget();
+        return dynamics_.forces.add(std::move(force));
     }
     void remove_force(ForceId id) {
-        forces_.remove(id);
-        forget();
+        dynamics_.forces.remove(id);
+        dynamics_.forget();
     }
 
-    /// Takes `count` steps of dt.
+    /// The names of the extra forces, in order.
+    [[nodiscard]] std::vector<std::string> force_names() const { return dynamics_.forces.names(); }
+
+    /// Advances by `count` times dt. With no dt, it takes that many of the integrator's own steps.
     template <std::integral Count = int>
     void step(Count count = 1) {
         if (std::cmp_less(count, 0))
             fail("the number of steps must not be negative, but is ", count);
+        const auto steps = static_cast<std::uint64_t>(count);
+        if (clock_.dt() == 0) return adapt(max_magnitude<double>, steps);
         clock_.require_progress(time() + static_cast<double>(count) * clock_.dt());
-        run({.whole_steps = static_cast<std::uint64_t>(count)});
+        if (pace() != Pace::adaptive) return run({.whole_steps = steps});
+        const detail::Clock before = clock_;
+        adapt(before.time(static_cast<std::int64_t>(steps)), all_steps);
+        const double end = time();
+        (clock_ = before).tick(static_cast<std::int64_t>(steps), end);
     }
 
     /// Steps forward or back to exactly the time `end`. The last step is shorter if it has to be.
-    void advance_to(double end) { run(clock_.plan(end), end); }
+    void advance_to(double end) { go_toward(end, all_steps); }
 
     /// The same, with a call of `observer(*this)` whenever `steps()` reaches a multiple of `every`.
     /// If that returns false, the run stops there, and so does this call, with false.
@@ -146,12 +166,9 @@ public:
     bool advance_to(double end, std::uint64_t every, Observer&& observer) {
         if (every == 0) fail("the observer's interval must be at least one step");
         for (;;) {
-            const detail::Clock::Plan plan = clock_.plan(end);
-            const std::uint64_t due = every - steps_ % every;
-            const std::uint64_t left = plan.whole_steps + (plan.short_step ? 1 : 0);
-            if (due < left) run({plan.direction, due});
-            else run(plan, end);
-            if (due > left) return true;
+            const std::uint64_t due = steps_ + every - steps_ % every;
+            go_toward(end, due - steps_);
+            if (steps_ != due) return true;
             if constexpr (std::is_void_v<std::invoke_result_t<Observer&, Simulation&>>)
                 observer(*this);
             else if (!observer(*this)) return false;
@@ -160,137 +177,129 @@ public:
 
     /// The accelerations now, with the extra forces. The view holds until the next change or step.
     [[nodiscard]] VectorView<Dim, const Real> accelerations() {
-        prepare();
-        if (!memory_.acceleration_is_current) accelerate(time());
-        memory_.acceleration_is_current = true;
-        return memory_.acceleration.view();
+        dynamics_.prepare();
+        if (!dynamics_.memory.acceleration_is_current) dynamics_.accelerate(time());
+        dynamics_.memory.acceleration_is_current = true;
+        return dynamics_.memory.acceleration.view();
     }
 
     /// The bodies' gravitational field at themselves, or at other points.
-    void evaluate(const Field<Dim, Real>& field) {
-        prepare();
-        auto problem = gravity_.pose(sources_of(bodies_));
-        gravity_.attach(problem.sources, field, "body");
-        split_.apply(problem);
-        gravity_.solve(problem);
-        repair(problem, time());
-    }
+    void evaluate(const Field<Dim, Real>& field) { dynamics_.evaluate(field, time()); }
     void evaluate_at(const Targets<Dim, Real>& targets, const Field<Dim, Real>& field) {
-        gravity_.evaluate_at(targets, sources_of(bodies_), field);
+        dynamics_.gravity.evaluate_at(targets, sources_of(dynamics_.bodies), field);
     }
+
+    /// The potential energy of the extra forces.
+    [[nodiscard]] double extra_energy() const { return dynamics_.forces.potential_energy(dynamics_.state(time())); }
 
     /// With the exact potential energy, whose time grows as N^2.
     [[nodiscard]] Diagnostics<Dim> diagnostics() const {
-        const auto& gravity = gravity_.settings();
+        const auto& gravity = dynamics_.gravity.settings();
         return diagnostics_with(
-            potential_energy<Summation>(bodies_, gravity.G, gravity.softening, gravity.executor));
+            potential_energy<Summation>(dynamics_.bodies, gravity.G, gravity.softening, gravity.executor));
     }
 
     /// With the solver's estimate of the potential energy, for the cost of one evaluation.
     [[nodiscard]] Diagnostics<Dim> estimated_diagnostics() {
-        prepare();
+        dynamics_.prepare();
         // This column is free between steps.
-        const View<Real> potential = memory_.start_position[0].view();
+        const View<Real> potential = dynamics_.memory.start_position[0].view();
         evaluate({.potential = potential});
-        return diagnostics_with(estimated_potential_energy<Summation>(bodies_, potential));
+        return diagnostics_with(estimated_potential_energy<Summation>(dynamics_.bodies, potential));
+    }
+
+/// The parts of a checkpoint besides the bodies and G. A failure while loading leaves any state.
+    void archive_settings(Archive& archive) {
+        Settings all = settings();
+        archive("dt", all.dt);
+        
+        detail::archive_policy(archive, "softening", all.softening);
+        detail::archive_policy(archive, "solver", all.solver);
+        detail::archive_policy(archive, "integrator", all.integrator);
+        if (archive.is_loading()) set_settings(std::move(all));
+    }
+    void archive_state(Archive& archive) {
+        if (archive.is_loading()) dynamics_.forget();
+        dynamics_.forces.archive(archive);
+        clock_.archive(archive);
+        archive("steps", steps_);
+        
+        dynamics_.pins.archive(archive);
+        archive("continues", dynamics_.memory.continues);
+        if (dynamics_.memory.continues) detail::archive_workspace(integrator_, workspace_, archive, dynamics_.bodies.size());
     }
 
 private:
-    /// Stored bodies are always valid, so a simulation skips the checks of its input.
-    struct OwnGravity : Gravity<Dim, Solver, Softening, Real> {
-        using Base = Gravity<Dim, Solver, Softening, Real>;
-        using Base::attach, Base::pose, Base::solve;
-    };
-    using OwnProblem = Problem<Dim, Real, Softening>;
+    static constexpr std::uint64_t all_steps = ~std::uint64_t{0};
 
-    /// It points into the simulation's own arrays, so a copy starts without one.
-    struct Posed {
-        std::optional<OwnProblem> problem;
-
-        Posed() = default;
-        Posed(const Posed& /*other*/) noexcept {}
-        Posed& operator=(const Posed& /*other*/) noexcept { // NOLINT(*-self-assignment)
-            problem.reset();
-            return *this;
-        }
-    };
+    [[nodiscard]] Pace pace() const { return detail::pace_of(integrator_); }
 
     static void require_accepted(const Integrator& integrator, bool velocity_dependent) {
         if (velocity_dependent && !integrator.accepts_velocity_dependence())
-            fail("this integrator cannot follow a force that depends on velocity; use Rk4");
+            fail("this integrator cannot follow a force that depends on velocity; use GaussRadau or Rk4");
     }
 
     [[nodiscard]] Diagnostics<Dim> diagnostics_with(double potential) const {
-        return {moments<Summation>(bodies_), potential, forces_.potential_energy(state(time()))};
+        return {moments<Summation>(dynamics_.bodies), potential, extra_energy()};
     }
-    [[nodiscard]] State<Dim, Real> state(double time) const {
-        return {bodies_, time, gravity_.settings().G};
-    }
-
-    void forget() {
-        posed_.problem.reset();
-        memory_.acceleration_is_current = false;
-    }
-
-    /// Sizes the memory for the present bodies, and poses the problem of their accelerations.
-    VIRIAL_INLINE void prepare() {
-        if (posed_.problem) [[likely]]
-            return;
-        memory_.resize(bodies_.size());
-        pins_.find(bodies_);
-        split_.find(bodies_.masses());
-        OwnProblem problem = gravity_.pose(sources_of(bodies_));
-        problem.sources.acceleration = memory_.acceleration.view();
-        problem.sources.in_columns = true;
-        split_.apply(problem);
-        posed_.problem = problem;
-    }
-
-    VIRIAL_INLINE void accelerate(double time) {
-        const OwnProblem& problem = *posed_.problem;
-        gravity_.solve(problem);
-        if (!detail::is_surely_valid(memory_.acceleration)) [[unlikely]]
-            repair(problem, time);
-        if (!forces_.empty()) forces_.accelerate(state(time), memory_.acceleration.view());
-        pins_.zero(memory_.acceleration);
-    }
-
-    void repair(const OwnProblem& problem, double time) const {
-        const auto label = [&](const auto& points, std::size_t i) {
-            return bodies_.label(points.index(i));
-        };
-        detail::repair(problem, gravity_.settings().executor, label, "at t = ", time, ", ");
+    
+    void go_toward(double end, std::uint64_t most_steps) {
+        if (pace() == Pace::adaptive) return adapt(end, most_steps);
+        const detail::Clock::Plan plan = clock_.plan(end);
+        if (most_steps < plan.whole_steps + (plan.short_step ? 1 : 0)) run({plan.direction, most_steps});
+        else run(plan, end);
     }
 
     /// Carries out a plan. With an `end`, the time is exactly that afterwards.
     void run(const detail::Clock::Plan& plan, std::optional<double> end = std::nullopt) {
         VIRIAL_ZONE("integration");
-        prepare();
-        auto system = stepper();
+        dynamics_.prepare();
+        Driven driven{dynamics_};
+        Stepper system{driven};
         const double dt = static_cast<double>(plan.direction) * clock_.dt();
-        for (std::uint64_t left = plan.whole_steps + (plan.short_step ? 1 : 0); left > 0; --left) {
-            const bool last = left == 1;
+        // A failure undoes its whole batch.
+        const std::uint64_t batch = pace() == Pace::batched ? 1024 : 1;
+        for (std::uint64_t left = plan.whole_steps + (plan.short_step ? 1 : 0); left > 0;) {
+            const bool is_short = left == 1 && plan.short_step;
+            const std::uint64_t count = is_short ? 1 : (std::min)(batch, left - (plan.short_step ? 1 : 0));
+            const std::int64_t ticks = plan.direction * static_cast<std::int64_t>(count);
+            left -= count;
             const double now = time();
-            const double next = last && end ? *end : clock_.time(plan.direction);
-            system.take_step(integrator_, workspace_, now,
-                             last && plan.short_step ? next - now : dt, next);
-            clock_.tick(plan.direction);
-            ++steps_;
+            const double next = left == 0 && end ? *end : clock_.time(ticks);
+            const double step = is_short ? next - now : dt;
+            system.take_step(now, static_cast<double>(count) * step, next, [&]() VIRIAL_INLINE_LAMBDA {
+                if (batch == 1) detail::call_step(integrator_, system, step, workspace_);
+                else detail::call_steps(integrator_, system, step, count, workspace_);
+            });
+            if (is_short) clock_.set(next);
+            else clock_.tick(ticks, next);
+            steps_ += count;
         }
-        if (end) clock_.set(*end);
+        if (end) clock_.tick(0, *end);
     }
 
-    Bodies<Dim, Real> bodies_;
+    void adapt(double end, std::uint64_t most_steps) {
+        VIRIAL_ZONE("integration");
+        require_valid(end, Sign::any, "the end time");
+        dynamics_.prepare();
+        Driven driven{dynamics_};
+        Stepper system{driven};
+        while (time() != end && most_steps > 0) {
+            Progress done{};
+            system.take_step(time(), 0, time(), [&] {
+                done = detail::call_advance(integrator_, system, end, most_steps, workspace_);
+            });
+            clock_.set(done.time);
+            steps_ += done.steps;
+            most_steps -= done.steps;
+        }
+    }
+
+    Dynamics dynamics_;
     detail::Clock clock_;
     std::uint64_t steps_ = 0;
-    OwnGravity gravity_;
     Integrator integrator_{};
     WorkspaceOf<Integrator, Dim, Real> workspace_{};
-    detail::ExtraForces<Dim, Real> forces_;
-    detail::Pins pins_;
-    detail::StepMemory<Dim, Real> memory_;
-    detail::TracerSplit split_;
-    Posed posed_;
 };
 
 } // namespace virial::inline VIRIAL_ISA

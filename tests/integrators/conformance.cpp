@@ -29,8 +29,11 @@ void for_all_integrators(const std::function<void(const AnyIntegrator&, Expected
                                                    {"symplectic-euler", {1, 1}},
                                                    {"constant-acceleration", {1, 1}},
                                                    {"verlet", {2, 1}},
-                                                   {"rk4", {4, 4}}};
+                                                   {"rk4", {4, 4}}, {"yoshida4", {4, 3}}, {"omelyan4", {4, 4}},
+                                                   {"blanes-moan6", {6, 11}}, {"kahan-li8", {8, 17}}};
     for (const std::string& name : AnyIntegrator::names()) {
+        // Those that choose or keep steps of their own have their own tests.
+        if (AnyIntegrator{name}.pace() != Pace::single || name == BlockVerlet::name) continue;
         INFO(name);
         test(AnyIntegrator{name}, expected.at(name));
     }
@@ -38,7 +41,7 @@ void for_all_integrators(const std::function<void(const AnyIntegrator&, Expected
 
 /// The order at which `error(dt)` falls, from steps small enough for the leading term to rule.
 void check_order(int order, const std::function<double(double)>& error) {
-    const double dt = order == 1 ? 1e-4 : 1e-2;
+    const double dt = order == 1 ? 1e-4 : order <= 4 ? 1e-2 : order == 6 ? 0.1 : 0.125;
     CHECK(std::abs(std::log2(error(dt) / error(dt / 2)) - order) < 0.1);
 }
 
@@ -100,8 +103,8 @@ TEST_CASE("orders of convergence on a Kepler orbit, forward and backward") {
 
 TEST_CASE("the order holds under a force that depends on time") {
     for_all_integrators([](const AnyIntegrator& integrator, Expected expected) {
-        check_order(expected.order, [&](double dt) {
-            Sim sim = lone_body(integrator, dt);
+ check_order(expected.order, [&](double dt) {
+ Sim sim = lone_body(integrator, expected.order > 4 ? 2 * dt : dt);
             sim.add_force(Push<false>{
                 [](const State<2>& state) { return Vector<2>{std::cos(3 * state.time), 0}; }});
             sim.advance_to(1);
@@ -153,7 +156,8 @@ TEST_CASE("one step on a spring is each scheme's own formula") {
         {"verlet", {0.875, -0.46875}},
         {"rk4", {0.875 + 1.0 / 384, -0.5 + 1.0 / 48}}};
     for_all_integrators([&](const AnyIntegrator& integrator, Expected) {
-        Sim sim = lone_body(integrator, 0.5);
+        if (!expected.contains(std::string{integrator.name()})) return;
+ Sim sim = lone_body(integrator, 0.5);
         sim.add_force(Spring{});
         sim.step();
         const Vector<2> got{sim.bodies()[0].position.x(), sim.bodies()[0].velocity.x()};
@@ -204,7 +208,8 @@ TEST_CASE("over 400 eccentric orbits, only the symplectic schemes bound the ener
     };
     CHECK(growth(Verlet{}, 400) < 1.05);
     CHECK(growth(SymplecticEuler{}, 400) < 1.05);
-    CHECK(growth(Rk4{}, 400) > 20);
+    for (const char* name : {"yoshida4", "omelyan4", "blanes-moan6", "kahan-li8"}) CHECK(growth(AnyIntegrator{name}, 100) < 1.05);
+ CHECK(growth(Rk4{}, 400) > 20);
     CHECK(growth(Euler{}, 4000) > 1.5);
     CHECK(growth(ConstantAcceleration{}, 4000) > 1.5);
 }

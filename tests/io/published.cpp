@@ -14,7 +14,7 @@ using namespace test;
 namespace {
 
 Bodies<3> load(const char* name) {
-    return read_text(std::filesystem::path{VIRIAL_DATA_DIR} / name);
+    return read_text(data_file(name));
 }
 
 } // namespace

@@ -59,13 +59,13 @@ TEST_CASE("a table reads the same however it was saved or typed") {
 }
 
 TEST_CASE("no z means 2D, and no velocities mean rest") {
-    const Table flat = parse_table("1 2 3 4 5");
+    const Snapshot flat = parse_table("1 2 3 4 5");
     CHECK(flat.dimension == 2);
     CHECK((flat.bodies[0] == Body<3>{1, {2, 3, 0}, {4, 5, 0}}));
-    const Table still =
+    const Snapshot still =
         parse_table("name,id,mass [kg],x,y,z,radius,eps,age\nBody #1,7.0,1,2,3,4,5,6,old");
     CHECK((still.bodies.get(7) == Body<3>{1, {2, 3, 4}, {0, 0, 0}, 5, 6, "Body #1"}));
-    CHECK(still.has_units);
+    CHECK(still.has_unit_labels);
     CHECK(still.ignored_columns == std::vector<std::string>{"age"});
     CHECK(parse_table("mass,x,y\n").bodies.empty());
 }
@@ -73,13 +73,13 @@ TEST_CASE("no z means 2D, and no velocities mean rest") {
 TEST_CASE("a Princeton universe is 2D and in SI units") {
     const std::string rows = "2.5e11\n 1.496e11 0 0 2.98e4 5.974e24 earth.gif\n0 0 0 0 1.989e30 "
                              "255 255 0\n\nThe Earth and the Sun.\n";
-    const Table table = parse_table("2\n" + rows);
+    const Snapshot table = parse_table("2\n" + rows);
     CHECK(table.dimension == 2);
     CHECK(table.G == si::G);
     CHECK((table.bodies == Bodies<3>{{5.974e24, {1.496e11, 0, 0}, {0, 2.98e4, 0}}, {1.989e30}}));
     const std::string counted = "2\n0.0\n1.5 2 -3 4 5 6 7\n1000 0 .25 0 0 0 -1\n";
     check_refused(counted, {"line 3", "name the columns"});
-    const Table named = parse_table(counted, {"m x y z vx vy vz"});
+    const Snapshot named = parse_table(counted, {"m x y z vx vy vz"});
     CHECK((named.bodies == expected()));
     CHECK(!named.G);
     check_refused("1\n" + rows, {"line 4", "more bodies"});

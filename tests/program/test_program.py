@@ -1,50 +1,17 @@
 """The virial program, run as a user runs it. The first argument is its path."""
 
-import csv
 import json
 import math
 import os
 import pty
 import subprocess
-import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-PROGRAM = str(Path(sys.argv.pop(1)).resolve())
-CLUSTER = "preset:plummer --count 300 --softening 0.05 --dt 0.01"
+from harness import CLUSTER, PROGRAM, InFolder, call, report, rows
 
 
-def call(line):
-    return subprocess.run([PROGRAM, *line.split()], capture_output=True, text=True, check=False)
-
-
-def report(line):
-    done = call(line + " --json")
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
-def rows(path):
-    with open(path, newline="") as file:
-        return list(csv.DictReader(file))
-
-
-class Program(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
-        Path("pair.csv").write_text("id,name,mass,x,y,z\n9,Sun,2,0,0,0\n4,Rock,1,3,0,4\n")
-
-    def refused(self, line, cause):
-        with self.subTest(line):
-            done = call(line)
-            self.assertEqual((done.returncode, done.stdout), (1, ""))
-            self.assertEqual(len(done.stderr.splitlines()), 1, done.stderr)
-            self.assertIn(cause, done.stderr)
-
+class Program(InFolder):
     def test_info_gives_the_energy_in_the_units_asked_for(self):
         info = report("info pair.csv --G 3 --softening 12")
         self.assertEqual((info["bodies"], info["total_mass"], info["kinetic_energy"]), (2, 3, 0))
@@ -153,7 +120,8 @@ class Program(unittest.TestCase):
         Path("twins.csv").write_text("m,x,y\n1,0,0\n1,0,0\n")
         Path("old.csv").write_text("precious")
         self.refused("", "command")
-        self.refused("run pair.csv --until 1", "--dt")
+        self.refused("run preset:plummer --until 1", "--dt")
+        self.refused("run pair.csv --until 100 --output old.csv", "collide")
         self.refused("run pair.csv --dt 0.1", "--until")
         self.refused("run pair.csv --until 1 --dt 0 --output old.csv", "dt")
         self.refused("run pair.csv --until nan --dt 1", "end time")

@@ -190,12 +190,12 @@ class Viewer(unittest.TestCase):
         objects = report("--frames 1 --no-hud")["gl_objects"]
         viewer = Running(self, f"{SMALL} --no-hud")
         sizes = []
-        for _ in range(18):
-            for _ in range(6):
+        for _ in range(9):
+            for _ in range(12):
                 scene = viewer.press(N)
             sizes.append(viewer.megabytes())
         self.assertEqual(scene, "preset:star-system")
-        self.assertLess(min(sizes[-4:]) - max(sizes[:4]), 3, sizes)
+        self.assertLess(min(sizes[-3:]) - max(sizes[:3]), 3, sizes)
         self.assertEqual(viewer.quit()["gl_objects"], objects)
 
 

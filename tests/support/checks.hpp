@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <fstream>
 #include <initializer_list>
 #include <random>
 #include <string>
@@ -27,6 +28,15 @@ inline void check_refusal(std::initializer_list<std::string_view> parts, const a
 }
 
 inline double relative_error(double value, double exact) { return std::abs(value / exact - 1); }
+
+inline void put_file(const std::filesystem::path& path, std::string_view bytes) {
+    std::ofstream{path, std::ios::binary} << bytes;
+}
+
+/// Other people's files. Tests that need them are in the suite "published".
+#if defined(VIRIAL_DATA_DIR)
+inline std::filesystem::path data_file(const char* name) { return std::filesystem::path{VIRIAL_DATA_DIR} / name; }
+#endif
 
 /// A new folder that is removed with all that it holds.
 struct Scratch {

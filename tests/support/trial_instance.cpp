@@ -1,4 +1,4 @@
-// Compiled once for each VIRIAL_DIM and VIRIAL_SOFTENING.
+// Compiled once for each VIRIAL_DIM .
 #include "compiled/solvers.hpp"
 #include "support/trial.hpp"
 
@@ -43,6 +43,8 @@ Outcome evaluate_as(const Variant& variant, const Trial& trial) {
                             : evaluate_in<Dim, Softening, double>(variant, trial);
 }
 
-template Outcome evaluate_as<VIRIAL_DIM, VIRIAL_SOFTENING>(const Variant&, const Trial&);
+template Outcome evaluate_as<VIRIAL_DIM, Plummer>(const Variant&, const Trial&);
+template Outcome evaluate_as<VIRIAL_DIM, RadiusPlummer>(const Variant&, const Trial&);
+template Outcome evaluate_as<VIRIAL_DIM, Spline>(const Variant&, const Trial&);
 
 } // namespace test

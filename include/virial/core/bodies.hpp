@@ -1,5 +1,8 @@
 #pragma once
 
+#include <virial/core/archive.hpp>
+#include <virial/core/body.hpp>
+#include <virial/core/body_columns.hpp>
 #include <virial/core/column.hpp>
 #include <virial/core/error.hpp>
 #include <virial/core/ids.hpp>
@@ -8,11 +11,13 @@
 #include <virial/core/view.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,31 +25,9 @@
 
 namespace virial {
 
-/// One body, as a value. A body of zero mass is a tracer: it feels forces and exerts none.
-template <int Dim, Precision Real = double>
-    requires Dimension<Dim>
-struct Body {
-    Real mass = 0;
-    Vector<Dim, Real> position = Vector<Dim, Real>::Zero();
-    Vector<Dim, Real> velocity = Vector<Dim, Real>::Zero();
-    Real radius = 0;    ///< Read by `RadiusPlummer`.
-    Real softening = 0; ///< Read by `Spline`.
-    std::string name{};
-
-    bool operator==(const Body&) const = default;
-};
-
 namespace detail {
-
 struct Motion;
-
-/// g++ 12 crashes if it first meets the defaults of `Body` within a braced list of bodies.
-inline void instantiate_defaults() {
-    [[maybe_unused]] const auto meet = [](const auto&...) {};
-    meet(Body<2, float>{}, Body<2, double>{}, Body<3, float>{}, Body<3, double>{});
 }
-
-} // namespace detail
 
 /// Bodies in a stable order, with stable ids, stored as one array a quantity.
 /// Every stored value is valid: a call with bad input throws and changes nothing.
@@ -62,42 +45,61 @@ public:
     /// Converts between float and double, and refuses values that float cannot hold.
     template <Precision Other>
         requires(!std::same_as<Other, Real>)
-    Bodies(const Bodies<Dim, Other>& other) : ids_(other.ids_) {
-        resize(other.size());
+    Bodies(const Bodies<Dim, Other>& other) {
+        columns_.ids = other.columns_.ids;
+        columns_.resize(other.size());
         for (std::size_t i = 0; i < size(); ++i) {
             const Body<Dim, Other> body = other[i];
             validate(body, id(i));
-            store(i, body);
+            columns_.store(i, body);
         }
     }
 
-    [[nodiscard]] std::size_t size() const { return mass_.size(); }
+    /// Takes whole arrays, as readers and models fill them. A refusal starts with the `context`.
+    explicit Bodies(detail::BodyColumns<Dim, Real> columns, std::string_view context = {})
+        : columns_(std::move(columns)) {
+        require_room(size());
+        if (columns_.ids.next() == 0) columns_.ids = detail::Ids::consecutive(0, size());
+        bool valid = is_plain(columns_.mass, Sign::non_negative) &&
+                     is_plain(columns_.radius, Sign::non_negative) &&
+                     is_plain(columns_.softening, Sign::non_negative);
+        for (int k = 0; k < Dim; ++k)
+            valid &= is_plain(columns_.position[k], Sign::any) && is_plain(columns_.velocity[k], Sign::any);
+        for (std::size_t i = 0; !valid && i < size(); ++i) validate((*this)[i], id(i), context);
+    }
+
+    [[nodiscard]] std::size_t size() const { return columns_.mass.size(); }
     [[nodiscard]] bool empty() const { return size() == 0; }
 
-    [[nodiscard]] View<const Real> masses() const { return mass_.view(); }
-    [[nodiscard]] VectorView<Dim, const Real> positions() const { return position_.view(); }
-    [[nodiscard]] VectorView<Dim, const Real> velocities() const { return velocity_.view(); }
+    [[nodiscard]] View<const Real> masses() const { return columns_.mass.view(); }
+    [[nodiscard]] VectorView<Dim, const Real> positions() const { return columns_.position.view(); }
+    [[nodiscard]] VectorView<Dim, const Real> velocities() const { return columns_.velocity.view(); }
     /// Empty until a body has a radius.
-    [[nodiscard]] View<const Real> radii() const { return radius_.view(); }
+    [[nodiscard]] View<const Real> radii() const { return columns_.radius.view(); }
     /// Empty until a body has a softening length.
-    [[nodiscard]] View<const Real> softenings() const { return softening_.view(); }
-    [[nodiscard]] bool has_names() const { return !name_.empty(); }
-
-    [[nodiscard]] BodyId id(std::size_t index) const { return ids_[index]; }
-    [[nodiscard]] std::string_view name(std::size_t index) const {
-        return has_names() ? name_[index] : std::string_view{};
+    [[nodiscard]] View<const Real> softenings() const { return columns_.softening.view(); }
+    /// Empty until a body is of another component than the halo.
+    [[nodiscard]] std::span<const Component> components() const { return columns_.component; }
+    [[nodiscard]] Component component(std::size_t index) const {
+        return components().empty() ? Component::halo : components()[index];
     }
-    [[nodiscard]] bool contains(BodyId id) const { return ids_.find(id, size()).has_value(); }
+    [[nodiscard]] bool has_names() const { return !columns_.name.empty(); }
+
+    [[nodiscard]] BodyId id(std::size_t index) const { return columns_.ids[index]; }
+    [[nodiscard]] std::string_view name(std::size_t index) const {
+        return has_names() ? columns_.name[index] : std::string_view{};
+    }
+    [[nodiscard]] bool contains(BodyId id) const { return columns_.ids.find(id, size()).has_value(); }
     [[nodiscard]] std::size_t index_of(BodyId id) const {
-        const auto index = ids_.find(id, size());
+        const auto index = columns_.ids.find(id, size());
         if (!index) fail("there is no body with the id ", id);
         return *index;
     }
     /// The id of the first body with this name.
     [[nodiscard]] std::optional<BodyId> find(std::string_view name) const {
-        const auto found = std::find(name_.begin(), name_.end(), name);
-        if (found == name_.end()) return std::nullopt;
-        return id(static_cast<std::size_t>(found - name_.begin()));
+        const auto found = std::find(columns_.name.begin(), columns_.name.end(), name);
+        if (found == columns_.name.end()) return std::nullopt;
+        return id(static_cast<std::size_t>(found - columns_.name.begin()));
     }
     /// How messages name the body at `index`: "body 3", or "body 3 (Mars)".
     [[nodiscard]] std::string label(std::size_t index) const {
@@ -105,43 +107,46 @@ public:
     }
 
     /// A copy of the body at `index`. It is const so that assigning to it does not compile.
-    const Value operator[](std::size_t index) const {
-        return {.mass = mass_[index],
-                .position = positions()[index],
-                .velocity = velocities()[index],
-                .radius = radius_.empty() ? 0 : radius_[index],
-                .softening = softening_.empty() ? 0 : softening_[index],
-                .name = std::string{name(index)}};
-    }
+    const Value operator[](std::size_t index) const { return columns_.load(index); }
     [[nodiscard]] Value get(BodyId id) const { return (*this)[index_of(id)]; }
 
     void reserve(std::size_t count) {
         require_room(count);
-        mass_.reserve(count);
-        position_.reserve(count);
-        velocity_.reserve(count);
+        columns_.mass.reserve(count);
+        columns_.position.reserve(count);
+        columns_.velocity.reserve(count);
     }
 
     /// Appends a body, with an id above every earlier one.
     BodyId add(const Value& body) {
         require_room(size() + 1);
-        validate(body, ids_.next());
-        const BodyId id = ids_.append(size());
-        resize(size() + 1);
-        store(size() - 1, body);
+        validate(body, columns_.ids.next());
+        const BodyId id = columns_.ids.append(size());
+        columns_.resize(size() + 1);
+        columns_.store(size() - 1, body);
         return id;
+    }
+
+    /// Appends copies of other bodies, with new ids.
+    void append(const Bodies& others) {
+        const std::size_t first = size();
+        const std::size_t count = others.size();
+        require_room(first + count);
+        for (std::size_t i = 0; i < count; ++i) columns_.ids.append(first + i);
+        columns_.resize(first + count);
+        for (std::size_t i = 0; i < count; ++i) columns_.store(first + i, others[i]);
     }
 
     void set(BodyId id, const Value& body) {
         const std::size_t index = index_of(id);
         validate(body, id);
-        store(index, body);
+        columns_.store(index, body);
     }
 
     /// Replaces all the ids, with one for each body in order.
     void set_ids(std::vector<BodyId> ids) {
         if (ids.size() != size()) fail("there are ", ids.size(), " ids for ", size(), " bodies");
-        ids_ = detail::Ids{std::move(ids)};
+        columns_.ids = detail::Ids{std::move(ids)};
     }
 
     /// Takes time in proportion to `size()`. To remove many bodies, use `remove_if`.
@@ -159,9 +164,9 @@ public:
             if (!is_removed(std::size_t{i})) kept.push_back(i);
         const std::size_t removed = size() - kept.size();
         if (removed == 0) return 0;
-        ids_.keep(kept);
-        for_each_column([&](auto& column) {
-            for (std::size_t i = 0; i < kept.size(); ++i) std::swap(column[i], column[kept[i]]);
+        columns_.ids.keep(kept);
+        columns_.for_each([&](auto& column) {
+ for (std::size_t i = 0; i < kept.size(); ++i) std::swap(column[i], column[kept[i]]);
             column.resize(kept.size());
         });
         return removed;
@@ -173,6 +178,13 @@ public:
         for (std::size_t i = 0; i < size(); ++i)
             if (id(i) != other.id(i) || (*this)[i] != other[i]) return false;
         return true;
+    }
+
+void archive(Archive& archive) {
+        if (!archive.is_loading()) return columns_.archive(archive);
+        detail::BodyColumns<Dim, Real> columns;
+        columns.archive(archive);
+        *this = Bodies{std::move(columns), archive.context()};
     }
 
 private:
@@ -190,11 +202,21 @@ private:
         if (count > max_bodies) fail(count, " bodies are more than the limit of ", max_bodies);
     }
 
+    /// True only if all values are valid. As bits, the largest magnitude is the largest number.
+    static bool is_plain(const Column<Real>& column, Sign sign) {
+        using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+        const Bits kept = ~Bits{0} >> (sign == Sign::any ? 1 : 0);
+        Bits most = 0;
+        for (std::size_t i = 0; i < column.size(); ++i)
+            most = (std::max)(most, std::bit_cast<Bits>(column[i]) & kept);
+        return most <= std::bit_cast<Bits>(static_cast<Real>(max_magnitude<Real>));
+    }
+
     template <Precision Given>
-    static void validate(const Body<Dim, Given>& body, BodyId id) {
+    static void validate(const Body<Dim, Given>& body, BodyId id, std::string_view context = {}) {
         const auto check = [&](double value, Sign sign, const char* field, const char* axis = "") {
             if (!is_valid<Real>(value, sign))
-                require_valid<Real>(value, sign, label(id, body.name), ": ", field, axis);
+                require_valid<Real>(value, sign, context, label(id, body.name), ": ", field, axis);
         };
         check(body.mass, Sign::non_negative, "mass");
         for (int k = 0; k < Dim; ++k) {
@@ -207,53 +229,14 @@ private:
             fail(label(id, body.name), ": mass ", body.mass, " is too small for float");
     }
 
-    template <Precision Given>
-    void store(std::size_t index, const Body<Dim, Given>& body) {
-        mass_[index] = static_cast<Real>(body.mass);
-        for (int k = 0; k < Dim; ++k) {
-            position_[k][index] = static_cast<Real>(body.position[k]);
-            velocity_[k][index] = static_cast<Real>(body.velocity[k]);
-        }
-        store_optional(radius_, index, static_cast<Real>(body.radius));
-        store_optional(softening_, index, static_cast<Real>(body.softening));
-        store_optional(name_, index, body.name);
-    }
-
-    template <class T>
-    void store_optional(auto& column, std::size_t index, const T& value) {
-        if (column.empty() && value == T{}) return;
-        column.resize(size());
-        column[index] = value;
-    }
-
-    void resize(std::size_t count) {
-        for_each_column([count](auto& column) { column.resize(count); });
-    }
-
-    void for_each_column(auto visit) {
-        for (int k = 0; k < Dim; ++k) {
-            visit(position_[k]);
-            visit(velocity_[k]);
-        }
-        if (!radius_.empty()) visit(radius_);
-        if (!softening_.empty()) visit(softening_);
-        if (!name_.empty()) visit(name_);
-        visit(mass_);
-    }
-
-    detail::Ids ids_;
-    Column<Real> mass_;
-    VectorColumn<Dim, Real> position_;
-    VectorColumn<Dim, Real> velocity_;
-    Column<Real> radius_;
-    Column<Real> softening_;
-    std::vector<std::string> name_;
+    detail::BodyColumns<Dim, Real> columns_;
 };
 
-/// The library's own way to move bodies in bulk. Its users keep the values valid.
+/// The library's own way to change bodies in bulk. Its users keep the values valid.
 struct detail::Motion {
-    static auto& position(auto& bodies) { return bodies.position_; }
-    static auto& velocity(auto& bodies) { return bodies.velocity_; }
+    static auto& columns(auto& bodies) { return bodies.columns_; }
+    static auto& position(auto& bodies) { return bodies.columns_.position; }
+    static auto& velocity(auto& bodies) { return bodies.columns_.velocity; }
 };
 
 } // namespace virial

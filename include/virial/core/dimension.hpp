@@ -5,7 +5,7 @@
 
 #include <cstddef>
 #include <utility>
-#include <vector>
+
 
 namespace virial {
 
@@ -15,28 +15,21 @@ Bodies<To, Real> with_dimension(Bodies<From, Real> bodies) {
     if constexpr (To == From) {
         return bodies;
     } else {
-        Bodies<To, Real> result;
-        result.reserve(bodies.size());
-        std::vector<BodyId> ids(bodies.size());
-        for (std::size_t i = 0; i < bodies.size(); ++i) {
-            const Body<From, Real> from = bodies[i];
-            if constexpr (From == 3)
-                if (from.position[2] != 0 || from.velocity[2] != 0)
-                    fail(bodies.label(i), " has z = ", from.position[2],
-                         " and vz = ", from.velocity[2], ", so the system is not 2D");
-            Body<To, Real> to{.mass = from.mass,
-                              .radius = from.radius,
-                              .softening = from.softening,
-                              .name = from.name};
-            for (int k = 0; k < 2; ++k) {
-                to.position[k] = from.position[k];
-                to.velocity[k] = from.velocity[k];
-            }
-            result.add(to);
-            ids[i] = bodies.id(i);
+        auto& from = detail::Motion::columns(bodies);
+        if constexpr (From == 3)
+            for (std::size_t i = 0; i < bodies.size(); ++i)
+                if (from.position[2][i] != 0 || from.velocity[2][i] != 0)
+                    fail(bodies.label(i), " has z = ", from.position[2][i],
+                         " and vz = ", from.velocity[2][i], ", so the system is not 2D");
+        detail::BodyColumns<To, Real> to{std::move(from.ids), std::move(from.mass), {}, {},
+                                         std::move(from.radius), std::move(from.softening),
+                                         std::move(from.name), std::move(from.component)};
+        for (int k = 0; k < 2; ++k) {
+            to.position[k] = std::move(from.position[k]);
+            to.velocity[k] = std::move(from.velocity[k]);
         }
-        result.set_ids(std::move(ids));
-        return result;
+        to.resize(to.size());
+        return Bodies<To, Real>{std::move(to)};
     }
 }
 

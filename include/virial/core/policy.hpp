@@ -2,6 +2,7 @@
 
 // What all policies share: an optional workspace, an optional check, and choice at run time.
 
+#include <virial/core/archive.hpp>
 #include <virial/core/error.hpp>
 
 #include <concepts>
@@ -37,6 +38,34 @@ void validate(const Policy& policy) {
     if constexpr (requires { policy.validate(); }) policy.validate();
 }
 
+/// A policy of one's own need not have a name.
+template <std::move_constructible Policy>
+std::string name_of(const Policy& policy) {
+    if constexpr (requires { policy.name(); }) return std::string{policy.name()};
+    else if constexpr (requires { std::string{Policy::name}; }) return std::string{Policy::name};
+    else return "unnamed";
+}
+
+template <std::copyable Policy>
+void archive_settings(Archive& archive, Policy& policy) {
+    static_assert(Archivable<Policy> || std::is_empty_v<Policy>,
+                  "for a checkpoint, a policy with settings needs void archive(Archive&)");
+    if constexpr (Archivable<Policy>) policy.archive(archive);
+}
+
+template <std::copyable Policy>
+void archive_policy(Archive& archive, std::string_view role, Policy& policy) {
+    std::string name = name_of(policy);
+    archive(role, name);
+    if constexpr (requires { Policy::names(); })
+        for (const std::string& known : Policy::names())
+            if (archive.is_loading() && known == name) policy = Policy{name};
+    if (name != name_of(policy))
+        fail(archive.context(), "its ", role, " is ", name, ", but the simulation's is ",
+             name_of(policy));
+    archive_settings(archive, policy);
+}
+
 } // namespace detail
 
 template <class Policy, int Dim, class Real>
@@ -53,7 +82,7 @@ class OneOf {
     }();
 
     template <std::size_t Index = 0>
-    static auto visit(const std::tuple<Policies...>& policies, std::size_t chosen,
+    static auto visit(auto& policies, std::size_t chosen,
                       const auto& call) {
         if constexpr (Index + 1 < sizeof...(Policies))
             if (chosen != Index) return visit<Index + 1>(policies, chosen, call);
@@ -102,6 +131,10 @@ public:
 
     void validate() const {
         visit([](const auto& policy) { detail::validate(policy); });
+    }
+
+void archive(Archive& archive) {
+        visit(policies_, chosen_, [&](auto& policy) { detail::archive_settings(archive, policy); });
     }
 
 protected:

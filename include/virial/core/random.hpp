@@ -25,6 +25,12 @@ public:
     /// Uniform between 0 and 1, and never either.
     double uniform() { return (static_cast<double>(bits() >> 12) + 0.5) * 0x1p-52; }
 
+    /// Of mean 0 and variance 1.
+    double normal() {
+        const double size = std::sqrt(-2 * std::log(uniform()));
+        return size * std::cos(2 * std::numbers::pi * uniform());
+    }
+
     /// A unit vector, uniform over the circle or the sphere.
     template <int Dim>
         requires Dimension<Dim>

@@ -21,6 +21,9 @@ struct Neumaier {
     template <std::copyable T>
     class Sum {
     public:
+        Sum() = default;
+        VIRIAL_INLINE Sum(const T& sum, const T& lost) : sum_(sum), lost_(lost) {}
+
         /// Knuth's two-sum finds what Neumaier's comparison finds, without a branch.
         VIRIAL_INLINE void add(const T& term) {
             const T sum = opaque(sum_ + opaque(term));

@@ -2,12 +2,14 @@
 
 #include <virial/core/bodies.hpp>
 #include <virial/core/error.hpp>
+#include <virial/core/policy.hpp>
 #include <virial/core/view.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -49,8 +51,7 @@ class ExtraForces {
 public:
     template <ExtraForce<Dim, Real> Force>
     ForceId add(Force force) {
-        Entry entry{ForceId{next_id_++}, Force::velocity_dependent,
-                    std::make_shared<const Force>(std::move(force))};
+        Entry entry{ForceId{next_id_++}, Force::velocity_dependent, name_of(force), std::make_shared<const Force>(std::move(force))};
         entry.accelerate = [](const void* erased, const State<Dim, Real>& state,
                               VectorView<Dim, Real> out) {
             static_cast<const Force*>(erased)->accelerate(state, out);
@@ -58,6 +59,13 @@ public:
         if constexpr (PotentialForce<Force, Dim, Real>)
             entry.energy = [](const void* erased, const State<Dim, Real>& state) -> double {
                 return static_cast<const Force*>(erased)->potential_energy(state);
+            };
+        if constexpr (Archivable<Force> && std::copyable<Force>)
+            entry.archive = [](std::shared_ptr<const void>& erased, Archive& archive) {
+                Force copy = *static_cast<const Force*>(erased.get());
+                copy.archive(archive);
+                validate(copy);
+                if (archive.is_loading()) erased = std::make_shared<const Force>(std::move(copy));
             };
         entries_.push_back(std::move(entry));
         return entries_.back().id;
@@ -87,13 +95,27 @@ public:
         return energy;
     }
 
+[[nodiscard]] std::vector<std::string> names() const {
+        std::vector<std::string> all;
+        all.reserve(entries_.size());
+        for (const Entry& entry : entries_) all.push_back(entry.name);
+        return all;
+    }
+
+    void archive(Archive& archive) {
+        for (Entry& entry : entries_)
+            if (entry.archive) entry.archive(entry.force, archive);
+    }
+
 private:
     struct Entry {
         ForceId id;
         bool velocity_dependent;
+        std::string name;
         std::shared_ptr<const void> force;
         void (*accelerate)(const void*, const State<Dim, Real>&, VectorView<Dim, Real>) = nullptr;
         double (*energy)(const void*, const State<Dim, Real>&) = nullptr;
+        void (*archive)(std::shared_ptr<const void>&, Archive&) = nullptr;
     };
 
     std::vector<Entry> entries_;

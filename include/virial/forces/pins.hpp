@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace virial::detail {
@@ -33,6 +34,13 @@ public:
     VIRIAL_INLINE void zero(VectorColumn<Dim, Real>& column) const {
         for (const std::size_t i : indices_)
             for (int k = 0; k < Dim; ++k) column[k][i] = 0;
+    }
+
+[[nodiscard]] std::span<const std::size_t> indices() const { return indices_; }
+
+    void archive(Archive& archive) {
+        archive("pinned", ids_);
+        archive.require(std::ranges::is_sorted(ids_), "pinned");
     }
 
 private:

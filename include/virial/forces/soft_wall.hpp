@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <string_view>
 
 namespace virial {
 
@@ -16,11 +17,17 @@ struct SoftWall {
     double stiffness = 5; ///< Acceleration for each unit of length beyond the wall.
     BodyId centre = 0;
 
+    static constexpr std::string_view name = "soft-wall";
     static constexpr bool velocity_dependent = false;
 
     void validate() const {
         require_valid(radius, Sign::positive, "the wall's radius");
         require_valid(stiffness, Sign::non_negative, "the wall's stiffness");
+    }
+    void archive(Archive& archive) {
+        archive("radius", radius);
+        archive("stiffness", stiffness);
+        archive("centre", centre);
     }
 
     /// The index of the body at the centre.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <virial/core/archive.hpp>
 #include <virial/core/error.hpp>
 #include <virial/core/number.hpp>
 
@@ -20,22 +21,34 @@ public:
         bool short_step = false;
     };
 
-    Clock(double origin, double dt) : origin_(origin), dt_(dt) {
+    /// With dt = 0 it can only be `set`.
+    Clock(double origin, double dt) : origin_(origin), dt_(dt), now_(origin) {
         require_valid(origin, Sign::any, "the start time");
         require_valid(dt, Sign::any, "dt");
-        if (dt == 0) fail("dt must be set, and not to zero");
-        require_progress(origin);
+        if (dt != 0) require_progress(origin);
     }
 
     [[nodiscard]] double dt() const { return dt_; }
-    [[nodiscard]] double time(std::int64_t steps_ahead = 0) const {
+    [[nodiscard]] double time() const { return now_; }
+    [[nodiscard]] double time(std::int64_t steps_ahead) const {
         return origin_ + static_cast<double>(count_ + steps_ahead) * dt_;
     }
 
-    void tick(std::int64_t direction) { count_ += direction; }
+    /// Counts some steps, which end at `time` but for rounding.
+    void tick(std::int64_t steps, double time) {
+        count_ += steps;
+        now_ = time;
+    }
     void set(double time) {
-        origin_ = time;
+        origin_ = now_ = time;
         count_ = 0;
+    }
+
+    void archive(Archive& archive) {
+        archive("clock", now_);
+        archive("clock origin", origin_);
+        archive("clock count", count_);
+        archive.require(is_valid(now_) && is_valid(origin_) && is_within(static_cast<double>(count_), 0x1p62), "clock");
     }
 
     void require_progress(double time) const {
@@ -60,6 +73,7 @@ public:
 private:
     double origin_;
     double dt_;
+    double now_;
     std::int64_t count_ = 0;
 };
 

@@ -8,6 +8,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 
 namespace virial::inline VIRIAL_ISA {
 
@@ -61,14 +62,64 @@ struct PhaseSpace {
     void restart();
 };
 
+/// How a simulation drives an integrator. One may declare it through `pace()`.
+enum class Pace {
+    single,  ///< By `step(system, dt, workspace)`.
+    batched, ///< By `steps(system, dt, count, workspace)`.
+    adaptive ///< By `advance(system, end, most steps, workspace)`, which returns its `Progress`.
+};
+
+struct Progress {
+    double time;
+    std::uint64_t steps;
+};
+
 /// `step(system, dt, workspace)` advances a system like `PhaseSpace` by dt, which may be negative.
 /// `accepts_velocity_dependence()` says whether it keeps its order under such a force.
 template <class I>
 concept IntegratorPolicy =
-    std::copyable<I> && requires(const I& integrator, PhaseSpace<3, double>& system,
-                                 WorkspaceOf<I, 3, double>& workspace) {
-        integrator.step(system, 1.0, workspace);
+    std::copyable<I> && requires(const I& integrator) {
         { integrator.accepts_velocity_dependence() } -> std::convertible_to<bool>;
-    };
+    } && (requires(const I& integrator) {
+        { integrator.pace() } -> std::same_as<Pace>;
+    } || requires(const I& integrator, PhaseSpace<3, double>& system, WorkspaceOf<I, 3, double>& workspace) {
+        integrator.step(system, 1.0, workspace);
+    });
 
 } // namespace virial::inline VIRIAL_ISA
+
+namespace virial::detail::inline VIRIAL_ISA {
+
+template <class I>
+concept SetsPace = requires(const I& integrator) { integrator.pace(); };
+
+/// Those with a pace of their own keep a state of their own, and need exact forces.
+template <IntegratorPolicy I>
+Pace pace_of(const I& integrator) {
+    if constexpr (SetsPace<I>) return integrator.pace();
+    else return Pace::single;
+}
+
+/// The three calls, for any integrator. Each does nothing for one of another pace.
+VIRIAL_INLINE void call_step(const auto& integrator, auto& system, double dt, auto& workspace) {
+    if constexpr (requires { integrator.step(system, dt, workspace); }) integrator.step(system, dt, workspace);
+}
+void call_steps(const auto& integrator, auto& system, double dt, std::uint64_t count, auto& workspace) {
+    if constexpr (requires { integrator.steps(system, dt, count, workspace); })
+        integrator.steps(system, dt, count, workspace);
+}
+Progress call_advance(const auto& integrator, auto& system, double end, std::uint64_t most, auto& workspace) {
+    if constexpr (requires { integrator.advance(system, end, most, workspace); })
+        return integrator.advance(system, end, most, workspace);
+    else return {end, 0};
+}
+
+/// Saves or loads what an integrator of `count` bodies keeps from step to step, if anything.
+template <IntegratorPolicy I>
+void archive_workspace(const I& integrator, auto& workspace, Archive& archive, std::size_t count) {
+    if constexpr (requires { integrator.archive_workspace(workspace, archive, count); })
+        integrator.archive_workspace(workspace, archive, count);
+    else if constexpr (requires { workspace.archive(archive, count); }) workspace.archive(archive, count);
+}
+
+} // namespace virial::detail::inline VIRIAL_ISA

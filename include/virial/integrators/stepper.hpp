@@ -6,11 +6,14 @@
 #include <virial/core/error.hpp>
 #include <virial/core/number.hpp>
 #include <virial/integrators/phase_space.hpp>
+
 #include <virial/simd/pack.hpp>
+#include <virial/solvers/stages.hpp>
 
 #include <cmath>
-#include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
@@ -32,6 +35,7 @@ struct StepMemory {
     VectorColumn<Dim, Real> start_position;
     VectorColumn<Dim, Real> start_velocity;
     bool acceleration_is_current = false;
+    bool continues = false; ///< Nothing has changed the bodies since the integrator's last step.
 
     void resize(std::size_t count) {
         for (auto* column : {&acceleration, &start_position, &start_velocity})
@@ -39,28 +43,29 @@ struct StepMemory {
     }
 };
 
-/// The `PhaseSpace` of a simulation. `accelerate(time)` fills `memory.acceleration`.
+/// The `PhaseSpace` of a simulation, over its `Dynamics`.
 /// A step that throws leaves the bodies as they were before it.
-template <int Dim, Precision Real, std::invocable<double> Accelerate>
+template <int Dim, Precision Real, class Dynamics>
 class Stepper {
 public:
     using Accelerations = VectorColumn<Dim, Real>;
 
-    Stepper(Bodies<Dim, Real>& bodies, StepMemory<Dim, Real>& memory, bool velocity_dependent,
-            Accelerate accelerate)
-        : bodies_(bodies), x_(Motion::position(bodies)), v_(Motion::velocity(bodies)),
-          memory_(memory), velocity_dependent_(velocity_dependent), accelerate_(accelerate) {}
+    explicit Stepper(Dynamics& dynamics)
+        : dynamics_(dynamics), bodies_(dynamics.bodies), x_(Motion::position(dynamics.bodies)),
+          v_(Motion::velocity(dynamics.bodies)), memory_(dynamics.memory),
+          velocity_dependent_(dynamics.forces.velocity_dependent()) {}
     Stepper(const Stepper&) = delete;
     Stepper(Stepper&&) = delete;
     Stepper& operator=(const Stepper&) = delete;
     Stepper& operator=(Stepper&&) = delete;
     ~Stepper() {
-        if (in_step_) restart();
+        if (!in_step_) return;
+        restart();
+        memory_.continues = false;
     }
 
-    /// Takes a step of dt, from the time `start` to `end`.
-    VIRIAL_INLINE void take_step(const auto& integrator, auto& workspace, double start, double dt,
-                                 double end) {
+    /// Lets `move()` take the bodies from the time `start` by dt, to `end`.
+    VIRIAL_INLINE void take_step(double start, double dt, double end, const auto& move) {
         start_ = start;
         end_ = end;
         dt_ = dt;
@@ -68,11 +73,11 @@ public:
         copy(memory_.start_position, x_);
         copy(memory_.start_velocity, v_);
         in_step_ = true;
-        integrator.step(*this, dt, workspace);
+        move();
         if (moved_) check(x_, "position");
         check(v_, "velocity");
-
         in_step_ = false;
+        memory_.continues = true;
     }
 
     /// If `change` throws or leaves a velocity invalid, all stay as they were.
@@ -91,6 +96,7 @@ public:
                 require_valid<Real>(v_[k][i], Sign::any, bodies_.label(i), ": velocity ",
                                     axis_name[k]);
         undo.stepper = nullptr;
+        memory_.continues = false;
         if (velocity_dependent_) memory_.acceleration_is_current = false;
     }
 
@@ -98,10 +104,7 @@ public:
         if (!memory_.acceleration_is_current) {
             check(x_, "position");
             moved_ = false;
-            // At the end of the step the time is the clock's own, as a new simulation would have
-            // it.
-            const bool at_end = std::abs(elapsed_ - dt_) <= 1e-14 * std::abs(dt_);
-            accelerate_(at_end ? end_ : start_ + elapsed_);
+            dynamics_.accelerate(time());
             memory_.acceleration_is_current = true;
         }
         return memory_.acceleration;
@@ -136,6 +139,42 @@ public:
         memory_.acceleration_is_current = false;
     }
 
+// What follows is for the library's own integrators that keep a state.
+
+    /// At the end of the step it is the clock's own, as a new simulation would have it.
+    [[nodiscard]] VIRIAL_INLINE double time() const {
+        return dt_ != 0 && std::abs(elapsed_ - dt_) <= 1e-14 * std::abs(dt_) ? end_ : start_ + elapsed_;
+    }
+    [[nodiscard]] bool continues() const { return memory_.continues; }
+    [[nodiscard]] bool reads_velocity() const { return velocity_dependent_; }
+    [[nodiscard]] const Bodies<Dim, Real>& bodies() const { return bodies_; }
+    [[nodiscard]] double G() const { return dynamics_.G(); }
+    [[nodiscard]] const Executor& executor() const { return dynamics_.executor(); }
+    [[nodiscard]] auto pinned() const { return dynamics_.pins.indices(); }
+    [[nodiscard]] double pair_length(std::size_t i, std::size_t j) const {
+        return dynamics_.pair_length(i, j);
+    }
+    /// For kicks of single bodies, under forces that do not read velocities.
+    [[nodiscard]] Accelerations& velocities() { return v_; }
+
+    /// Lets `set(positions, velocities)` give the state at this time.
+    VIRIAL_INLINE void place(double time, const auto& set) {
+        set(x_, v_);
+        note_drift(0);
+        elapsed_ = time - start_;
+    }
+
+    /// Only the accelerations at these rising indices are valid.
+    const Accelerations& evaluate(std::span<const std::uint32_t> active) {
+        check(x_, "position");
+        dynamics_.accelerate(active, time());
+        return memory_.acceleration;
+    }
+
+    void enlist(Stages<Dim>& stages) const { dynamics_.enlist(stages); }
+    /// Returns the relative noise of the forces that saw rounded positions. It moves the bodies.
+    VIRIAL_INLINE double evaluate(Stages<Dim>& stages) { return dynamics_.accelerate(stages); }
+
 private:
     using Pack = simd::Pack<Real>;
 
@@ -162,12 +201,13 @@ private:
                          " gets the ", field, " ", axis_name[k], " = ", column[k][i]);
     }
 
+    Dynamics& dynamics_;
     const Bodies<Dim, Real>& bodies_;
     VectorColumn<Dim, Real>& x_;
     VectorColumn<Dim, Real>& v_;
     StepMemory<Dim, Real>& memory_;
     bool velocity_dependent_;
-    Accelerate accelerate_;
+    
     double start_ = 0;
     double end_ = 0;
     double dt_ = 0;

@@ -6,6 +6,7 @@
 #include <virial/core/number.hpp>
 #include <virial/core/units.hpp>
 #include <virial/io/file.hpp>
+#include <virial/io/snapshot.hpp>
 #include <virial/io/text_columns.hpp>
 #include <virial/io/text_fields.hpp>
 #include <virial/io/text_layout.hpp>
@@ -27,14 +28,7 @@ struct TextOptions {
     std::string columns{};
 };
 
-/// The bodies of a file, and what else it tells.
-struct Table {
-    Bodies<3> bodies;
-    int dimension = 3;       ///< 2 if the file has no z, which is then 0.
-    std::optional<double> G; ///< Set if the format fixes the units.
-    bool has_units = false;  ///< The header gives units. Values are never converted.
-    std::vector<std::string> ignored_columns;
-};
+
 
 namespace detail {
 
@@ -120,6 +114,7 @@ private:
             else if (kind == Quantity::radius) body.radius = number(i, Sign::non_negative);
             else if (kind == Quantity::softening) body.softening = number(i, Sign::non_negative);
             else if (kind == Quantity::id) ids_.emplace_back(id(i), line_);
+            else if (kind == Quantity::type) body.component = component(i);
             else if (kind == Quantity::name) body.name = field_to_name(fields_[i]);
         }
         return body;
@@ -150,6 +145,14 @@ private:
             decimal_mark_ = text[mark];
         }
         return *value;
+    }
+
+    Component component(std::size_t column) {
+        const auto* named = std::find(component_names.begin(), component_names.end(), fields_[column].text);
+        if (named != component_names.end()) return static_cast<Component>(named - component_names.begin());
+        const double type = number(column, Sign::non_negative);
+        if (type != std::round(type) || type > 255) refuse("the type ", type, " is not a whole number up to 255");
+        return static_cast<Component>(static_cast<int>(type));
     }
 
     BodyId id(std::size_t column) {
@@ -189,25 +192,28 @@ private:
 } // namespace detail
 
 /// Reads a table from UTF-8 text. `source` names it in messages.
-inline Table parse_table(std::string_view text, const TextOptions& options = {},
+inline Snapshot parse_table(std::string_view text, const TextOptions& options = {},
                          std::string_view source = "the text") {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    text = detail::without_byte_order_mark(text);
     if (text.find('\0') != std::string_view::npos)
-        fail(source, ": this is binary or UTF-16, not a text table in UTF-8");
+        fail(source, ": this is UTF-16 or binary, and neither a text table in UTF-8 nor Gadget, Tipsy or HDF5");
     detail::TextLayout layout = detail::Preamble{text, source}.layout(options.columns);
 
-    Table table;
+    Snapshot table;
     table.dimension = layout.columns.has(detail::Quantity::z) ? 3 : 2;
-    if (layout.universe_count) table.G = si::G;
+    if (layout.universe_count) {
+ table.G = si::G;
+ table.units = units::si;
+}
     for (const detail::TextColumn& column : layout.columns.list) {
-        if (column.quantity != detail::Quantity::unknown) table.has_units |= !column.unit.empty();
+        if (column.quantity != detail::Quantity::unknown) table.has_unit_labels |= !column.unit.empty();
         else if (!column.heading.empty()) table.ignored_columns.push_back(column.heading);
     }
     table.bodies = detail::RowReader{std::move(layout), source}.read();
     return table;
 }
 
-inline Table read_table(const std::filesystem::path& path, const TextOptions& options = {}) {
+inline Snapshot read_table(const std::filesystem::path& path, const TextOptions& options = {}) {
     return parse_table(detail::read_file(path), options, path.string());
 }
 

@@ -14,10 +14,10 @@
 
 namespace virial::detail {
 
-enum class Quantity { x, y, z, vx, vy, vz, mass, radius, softening, id, name, unknown };
+enum class Quantity { x, y, z, vx, vy, vz, mass, radius, softening, id, type, name, unknown };
 
 /// The names of each quantity, in lower case and without separators. The first is its own.
-inline constexpr std::array<std::string_view, 11> quantity_names{
+inline constexpr std::array<std::string_view, 12> quantity_names{
     "x posx xpos positionx xposition rx",
     "y posy ypos positiony yposition ry",
     "z posz zpos positionz zposition rz",
@@ -28,6 +28,7 @@ inline constexpr std::array<std::string_view, 11> quantity_names{
     "radius radii",
     "softening eps epsilon soft softeninglength",
     "id ids particleid bodyid",
+    "parttype particletype ptype",
     "name label body bodyname"};
 
 inline std::string_view name_of(Quantity quantity) {
@@ -45,7 +46,7 @@ struct TextColumn {
         std::string key;
         for (const char c : trim(text.substr(0, bracket)))
             if (std::string_view{" _-."}.find(c) == std::string_view::npos)
-                key += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+                key += lower_case(c);
         for (std::size_t i = 0; i < quantity_names.size(); ++i)
             for (const TextField& alias : split(quantity_names[i], ' '))
                 if (alias.text == key) quantity = static_cast<Quantity>(i);

@@ -14,6 +14,7 @@
 namespace virial::detail {
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// Without the blanks around it, no-break spaces included.
@@ -24,6 +25,10 @@ constexpr std::string_view trim(std::string_view text) {
     while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break)))
         text.remove_suffix(is_blank(text.back()) ? 1 : 2);
     return text;
+}
+
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+    return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
 struct TextField {

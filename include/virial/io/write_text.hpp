@@ -19,11 +19,13 @@ struct NamedColumn {
     View<const Real> values;
 };
 
-/// Writes a CSV row for each body: its id, these columns, and its name if asked. Numbers have the
+/// Writes a CSV row for each body: its id, these columns, and if asked its type and its name, where used. Numbers have the
 /// shortest digits that give the same double again.
 template <int Dim, Precision Real>
 void write_columns(const std::filesystem::path& path, const Bodies<Dim, Real>& bodies,
-                   const std::vector<NamedColumn<Real>>& columns, bool with_names = false) {
+                   const std::vector<NamedColumn<Real>>& columns, bool with_labels = false) {
+    const bool with_types = with_labels && !bodies.components().empty();
+    const bool with_names = with_labels && bodies.has_names();
     std::string text = "id";
     for (const NamedColumn<Real>& column : columns) {
         if (column.values.size() != bodies.size())
@@ -31,6 +33,7 @@ void write_columns(const std::filesystem::path& path, const Bodies<Dim, Real>& b
                  bodies.size(), " bodies");
         (text += ',') += column.heading;
     }
+    if (with_types) text += ",part_type";
     text += with_names ? ",name\n" : "\n";
 
     FileReplacement file{path};
@@ -38,6 +41,7 @@ void write_columns(const std::filesystem::path& path, const Bodies<Dim, Real>& b
         detail::append(text, bodies.id(i));
         for (const NamedColumn<Real>& column : columns)
             detail::append(text += ',', double{column.values[i]});
+        if (with_types) detail::append(text += ',', static_cast<int>(bodies.component(i)));
         if (with_names) (text += ',') += detail::name_to_field(bodies.name(i));
         text += '\n';
         if (text.size() < 1 << 16) continue;
@@ -48,7 +52,7 @@ void write_columns(const std::filesystem::path& path, const Bodies<Dim, Real>& b
     file.commit();
 }
 
-/// Writes id, mass, position and velocity as CSV, then radius, softening and name where used.
+/// Writes id, mass, position and velocity as CSV, then radius, softening, type and name where used.
 template <int Dim, Precision Real>
 void write_text(const std::filesystem::path& path, const Bodies<Dim, Real>& bodies) {
     std::vector<NamedColumn<Real>> columns{{"mass", bodies.masses()}};
@@ -57,7 +61,7 @@ void write_text(const std::filesystem::path& path, const Bodies<Dim, Real>& bodi
         columns.push_back({detail::join("v", axis_name[k]), bodies.velocities().axis(k)});
     if (!bodies.radii().empty()) columns.push_back({"radius", bodies.radii()});
     if (!bodies.softenings().empty()) columns.push_back({"softening", bodies.softenings()});
-    write_columns(path, bodies, columns, bodies.has_names());
+    write_columns(path, bodies, columns, true);
 }
 
 } // namespace virial

@@ -82,4 +82,12 @@ Bodies<Dim> figure_eight() {
     return {{1, x, v}, {1, -x, v}, {1, Vector<Dim>::Zero(), -2 * v}};
 }
 
+/// Burrau's problem: masses 3, 4 and 5 at rest on a right triangle, each opposite the side of its
+/// own length. For G = 1, the lightest is thrown out at about t = 60.
+template <int Dim = 3>
+Bodies<Dim> pythagorean() {
+    using detail::in_plane;
+    return {{3, in_plane<Dim>(1, 3)}, {4, in_plane<Dim>(-2, -1)}, {5, in_plane<Dim>(1, -1)}};
+}
+
 } // namespace virial

@@ -9,12 +9,22 @@
 
 namespace virial::detail {
 
-/// `model.count` bodies of equal mass, each placed by `draw(body, random)`.
-template <int Dim>
-Bodies<Dim> sample(const auto& model, const std::invocable<Body<Dim>&, Random&> auto& draw) {
+void validate_model(const auto& model) {
     require_valid(model.mass, Sign::non_negative, "the mass");
     require_valid(model.radius, Sign::positive, "the radius");
     require_valid(model.G, Sign::non_negative, "G");
+    if (model.count > max_bodies) fail(model.count, " bodies are more than the limit of ", max_bodies);
+}
+
+inline void require_fraction(double value, const char* name) {
+    require_valid(value, Sign::positive, name);
+    if (value > 1) fail(name, " must be at most 1, but is ", value);
+}
+
+/// `model.count` bodies of equal mass, each placed by `draw(body, random)`.
+template <int Dim>
+Bodies<Dim> sample(const auto& model, const std::invocable<Body<Dim>&, Random&> auto& draw) {
+    validate_model(model);
     Bodies<Dim> bodies;
     bodies.reserve(model.count);
     Random random{model.seed};

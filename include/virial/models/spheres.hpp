@@ -39,9 +39,7 @@ inline namespace VIRIAL_ISA {
 /// system with the same potential in its plane, an isotropic Kuzmin disc.
 template <int Dim = 3>
 Bodies<Dim> plummer_sphere(const PlummerSphere& model = {}) {
-    require_valid(model.mass_fraction, Sign::positive, "the mass fraction");
-    if (model.mass_fraction > 1)
-        fail("the mass fraction must be at most 1, but is ", model.mass_fraction);
+    detail::require_fraction(model.mass_fraction, "the mass fraction");
     Bodies<Dim> bodies = detail::sample<Dim>(model, [&](Body<Dim>& body, Random& random) {
         const double enclosed = model.mass_fraction * random.uniform();
         double r2 = 0; // in scale radii

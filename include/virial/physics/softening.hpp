@@ -1,5 +1,6 @@
 #pragma once
 
+#include <virial/core/archive.hpp>
 #include <virial/core/config.hpp>
 #include <virial/core/number.hpp>
 #include <virial/core/view.hpp>
@@ -57,6 +58,7 @@ struct Plummer {
     static constexpr bool adds_length_squared = true;
 
     void validate() const { require_valid(length, Sign::non_negative, "the softening length"); }
+    void archive(Archive& archive) { archive("length", length); }
 
     template <simd::Number T>
     [[nodiscard]] VIRIAL_INLINE T pair_length(const T& /*a*/, const T& /*b*/) const {
@@ -82,6 +84,10 @@ struct RadiusPlummer {
         require_valid(floor, Sign::non_negative, "the softening floor");
         require_valid(factor, Sign::non_negative, "the softening factor");
     }
+    void archive(Archive& archive) {
+        archive("floor", floor);
+        archive("factor", factor);
+    }
 
     template <simd::Number T>
     [[nodiscard]] VIRIAL_INLINE T pair_length(const T& a, const T& b) const {
@@ -105,6 +111,7 @@ struct Spline {
     static constexpr double reach = 2.8;
 
     void validate() const { require_valid(length, Sign::non_negative, "the softening length"); }
+    void archive(Archive& archive) { archive("length", length); }
 
     template <simd::Number T>
     [[nodiscard]] VIRIAL_INLINE T pair_length(const T& a, const T& b) const {

@@ -44,6 +44,7 @@ public:
         require_valid(settings.rate, Sign::positive, "the rate of simulated time");
         require_valid(settings.wall_damping, Sign::non_negative, "the damping rate");
         const auto given = simulation_.settings();
+        if (given.dt == 0) fail("a simulation in real time needs a dt");
         if (given.G > 0) unit_G_ = given.G;
         forward_ = given.dt > 0 ? 1 : -1;
         set_wall(std::exchange(settings_.wall, std::nullopt));

@@ -15,18 +15,21 @@
 
 namespace virial::inline VIRIAL_ISA {
 
+
 /// The fastest solver that meets a tolerance. It chooses by counts and never by timing, so that
 /// runs stay reproducible.
 struct Automatic {
     double tolerance = 1e-3; ///< As `Fmm::tolerance`.
 
     static constexpr std::string_view name = "auto";
+    static constexpr Forces forces() { return Forces::direct; }
 
     using Choice = SolverChoice<Direct, BarnesHut, Fmm>;
     template <int Dim, Precision Real>
     using Workspace = WorkspaceOf<Choice, Dim, Real>;
 
     void validate() const { detail::Accuracy::require(tolerance); }
+    void archive(Archive& archive) { archive("tolerance", tolerance); }
 
     /// The solver for this many bodies with mass, of which `mutual` says whether they are targets
     /// too, and this many other targets. Costs are in about a nanosecond of one core.
@@ -64,9 +67,11 @@ struct Automatic {
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
                           Workspace<Dim, Real>& workspace, const Executor& executor) const {
-        return choose<Dim, Real>(problem.sources.count, problem.probes.count,
-                                 problem.sources.wants_field())
-            .evaluate(problem, workspace, executor);
+        const std::size_t count = problem.sources.count;
+        const bool mutual = 2 * problem.sources.targets() > count;
+        const std::size_t others = problem.probes.count + (mutual ? 0 : problem.sources.targets());
+        const Choice choice = problem.wants_exact ? Direct{} : choose<Dim, Real>(count, others, mutual);
+ return choice.evaluate(problem, workspace, executor);
     }
 
 private:

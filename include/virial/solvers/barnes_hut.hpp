@@ -26,6 +26,7 @@ struct BarnesHut {
     double tolerance = 0;
 
     static constexpr std::string_view name = "barnes-hut";
+    static constexpr Forces forces() { return Forces::approximate; }
 
     template <int Dim, Precision Real>
     struct Workspace {
@@ -40,6 +41,11 @@ struct BarnesHut {
         detail::Accuracy::require(tolerance);
         if (!quadrupoles) fail("a tolerance needs quadrupoles");
     }
+    void archive(Archive& archive) {
+        archive("theta", theta);
+        archive("quadrupoles", quadrupoles);
+        archive("tolerance", tolerance);
+    }
 
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
@@ -53,7 +59,8 @@ private:
                                const Executor& executor) const {
         detail::tree::find_groups(targets.points.tree.nodes(), detail::group_size, groups);
         return detail::count_each(executor, groups.size(), [&](std::size_t i) {
-            detail::GroupSums<Dim> sums;
+            if (!targets.wants(groups[i])) return Interactions{};
+ detail::GroupSums<Dim> sums;
             targets.announce(groups[i]);
             const Interactions done = walk({targets.points, groups[i]}, detail::tree::root,
                                            detail::ByAngle{theta, quadrupoles}, sums);
@@ -75,7 +82,7 @@ private:
         const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {
             const detail::TargetCell<Dim>& cell = tree.cells()[i];
-            return cell.parts > 0 ? Interactions{}
+            return cell.parts > 0 || !cell.wanted ? Interactions{}
                                   : controlled(cell.points, cell.estimate, detail::tree::root,
                                                [](const auto&... /*no far field*/) {});
         });

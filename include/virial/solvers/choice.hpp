@@ -11,6 +11,10 @@ class SolverChoice : public OneOf<Solvers...> {
 public:
     using OneOf<Solvers...>::OneOf;
 
+    [[nodiscard]] Forces forces() const {
+        return this->visit([](const auto& solver) { return detail::forces_of(solver); });
+    }
+
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
                           WorkspaceOf<OneOf<Solvers...>, Dim, Real>& workspace,

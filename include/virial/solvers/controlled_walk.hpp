@@ -26,7 +26,8 @@ struct ControlledWalk {
     /// Walks the `near` nodes, and lets `add_far(group, sums)` add the field of all others.
     Interactions operator()(tree::Range places, const Estimate& estimate, tree::NodeList near,
                             const auto& add_far) const {
-        const Group<Dim> group{targets.points, places};
+        if (!targets.wants(places)) return {};
+ const Group<Dim> group{targets.points, places};
         GroupSums<Dim> sums;
         targets.announce(places);
         Interactions done = walk(group, near, opening(group, estimate), sums);

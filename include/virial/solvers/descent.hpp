@@ -43,7 +43,8 @@ struct Descent {
             std::array<FarField<Dim>, Doubles::size> fields;
             far.pass_on(order(), cell, some, fields.data());
             for (std::size_t i = 0; i < some.size(); ++i) {
-                NearList nearer;
+                if (!some[i].wanted) continue;
+ NearList nearer;
                 done += expand(some[i], near, fields[i], nearer);
                 done +=
                     some[i].parts == 0 || depth == most_levels

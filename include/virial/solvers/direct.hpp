@@ -18,6 +18,7 @@ namespace virial::inline VIRIAL_ISA {
 /// The sum over all pairs, in the caller's precision. Its time grows as N^2.
 struct Direct {
     static constexpr std::string_view name = "direct";
+    static constexpr Forces forces() { return Forces::direct; }
 
     template <int Dim, Precision Real>
     struct Workspace {
@@ -30,14 +31,16 @@ struct Direct {
                           Workspace<Dim, Real>& workspace, const Executor& executor) const;
 
 private:
-    static constexpr std::size_t min_tile = 128;
-    static constexpr std::size_t max_tile = detail::max_tile;
+    
+
+    /// Below half of the sources, pairs are no longer worth sharing.
+    static bool wants_few(const auto& sources) { return 2 * sources.targets() <= sources.count && sources.wanted != nullptr; }
 
     /// Only float needs other units.
     template <int Dim, Precision Real, SofteningPolicy Softening>
     static bool needs_copy(const Problem<Dim, Real, Softening>& problem) {
         return std::same_as<Real, float> || !problem.sources.in_columns ||
-               problem.probes.count > 0 ||
+               problem.probes.count > 0 || wants_few(problem.sources) ||
                (PairLaw<Softening>::reads_size && problem.sources.size.empty());
     }
 
@@ -52,7 +55,7 @@ private:
             tiles.bodies.position[k] = sources.position.axis(k).data();
             tiles.bodies.acceleration[k] = sources.acceleration.axis(k).data();
         }
-        sum_pairs(tiles, sources.count, executor);
+        detail::sum_pairs(tiles, sources.count, executor);
         if (problem.G == 1) return;
         const auto G = simd::constant<simd::Pack<Real>>(problem.G);
         for (std::size_t i = 0; i < sources.count; i += simd::width<Real>)
@@ -82,8 +85,14 @@ private:
 
         const Tiles tiles{workspace.sources.template gather<Data>(problem.sources, scale, executor),
                           {problem.softening, scale.length}};
-        if (problem.sources.wants_field()) {
-            sum_pairs(tiles, count, executor);
+        if (wants_few(problem.sources)) {
+            executor.for_blocks(count, 1 + count / 64, [&](std::size_t begin, std::size_t end) {
+                for (std::size_t i = begin; i < end; ++i)
+                    if (problem.sources.is_wanted(i))
+                        problem.store(problem.sources, i, scale.restore(tiles.single(i, count)));
+            });
+        } else if (problem.sources.wants_field()) {
+            detail::sum_pairs(tiles, count, executor);
             executor.for_blocks(count, light_block, [&](std::size_t begin, std::size_t end) {
                 scatter(problem.sources, tiles.bodies, {begin, end});
             });
@@ -91,40 +100,17 @@ private:
         if (problem.probes.count == 0) return;
 
         const auto probes = workspace.probes.template gather<Data>(problem.probes, scale, executor);
-        const std::size_t block = round_up(divide_up(min_tile * max_tile, count), 4 * Tiles::width);
+        const std::size_t block = round_up(divide_up(detail::min_tile * detail::max_tile, count), 4 * Tiles::width);
         executor.for_blocks(problem.probes.count, block, [&](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; i += Tiles::width)
                 probes.store_sums(i, Tiles::Sum::zero());
-            for (std::size_t j = 0; j < count; j += max_tile)
-                tiles.probe(probes, {begin, end}, {j, (std::min)(count, j + max_tile)});
+            for (std::size_t j = 0; j < count; j += detail::max_tile)
+                tiles.probe(probes, {begin, end}, {j, (std::min)(count, j + detail::max_tile)});
             scatter(problem.probes, probes, {begin, end});
         });
     }
 
-    static void sum_pairs(const auto& tiles, std::size_t count, const Executor& executor) {
-        if (count <= 2 * min_tile) tiles.triangle({0, count});
-        else play_rounds(tiles, count, executor);
-    }
-
-    /// Tiles meet as the players of a round-robin tournament do: no tile is in two pairs of one
-    /// round, so threads need no locks, and each sum is formed in one fixed order.
-    static void play_rounds(const auto& tiles, std::size_t count, const Executor& executor) {
-        const std::size_t players =
-            round_up(divide_up(count, std::clamp(count / 16, min_tile, max_tile)), 4);
-        const std::size_t packs = divide_up(count, tiles.width);
-        const auto tile = [&](std::size_t i) {
-            return detail::Span{packs * i / players * tiles.width,
-                                (std::min)(count, packs * (i + 1) / players * tiles.width)};
-        };
-        executor.for_each(players, [&](std::size_t i) { tiles.triangle(tile(i)); });
-        const std::size_t rounds = players - 1;
-        for (std::size_t round = 0; round < rounds; ++round)
-            executor.for_each(players / 2, [&](std::size_t table) {
-                const std::size_t a = (round + table) % rounds;
-                const std::size_t b = table == 0 ? rounds : (round + rounds - table) % rounds;
-                tiles.tile_pair(tile((std::max)(a, b)), tile((std::min)(a, b)));
-            });
-    }
+    
 };
 
 // Not inline, so that `extern template` can keep it out of a source file.
@@ -135,8 +121,8 @@ Interactions Direct::evaluate(const Problem<Dim, Real, Softening>& problem,
     if (problem.wants_potential()) sum_on_copy<true>(problem, workspace, executor);
     else if (needs_copy(problem)) sum_on_copy<false>(problem, workspace, executor);
     else sum_in_place(problem, executor);
-    const std::size_t others = sources.wants_field() ? sources.count - 1 : 0;
-    return {.bodies = sources.count * (others + problem.probes.count)};
+    const std::size_t rows = wants_few(sources) || !sources.wants_field() ? sources.targets() : sources.count;
+    return {.bodies = rows * (sources.count - 1) + sources.count * problem.probes.count};
 }
 
 } // namespace virial::inline VIRIAL_ISA

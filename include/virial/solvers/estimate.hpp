@@ -93,7 +93,7 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const TreeWalk<Dim, Softening
     }
 }
 
-/// Sets the `estimate` of every cell. It is measured for the largest cells of up to
+/// Sets the `estimate` of every wanted cell. It is measured for the largest cells of up to
 /// `region` targets. The cells in those share the value, and higher cells take their parts' lowest.
 template <int Dim, SofteningPolicy Softening>
 void estimate_fields(TargetTree<Dim>& targets, const TreeWalk<Dim, Softening>& walk,
@@ -106,14 +106,14 @@ void estimate_fields(TargetTree<Dim>& targets, const TreeWalk<Dim, Softening>& w
     if (is_low(cells.back())) estimate_at(cells.last(1), walk);
     executor.for_blocks(cells.size(), 64, [&](std::size_t begin, std::size_t end) {
         for (const TargetCell<Dim>& cell : cells.subspan(begin, end - begin))
-            if (!is_low(cell) && std::ranges::any_of(parts(cell), is_low))
+            if (cell.wanted && !is_low(cell) && std::ranges::any_of(parts(cell), is_low))
                 estimate_at(parts(cell), walk);
     });
     for (TargetCell<Dim>& cell : cells) {
         if (is_low(cell)) continue;
-        cell.estimate = parts(cell).front().estimate;
-        for (const TargetCell<Dim>& part : parts(cell))
-            cell.estimate = {(std::min)(cell.estimate.acceleration, part.estimate.acceleration),
+        cell.estimate = {1e300, 1e300};
+ for (const TargetCell<Dim>& part : parts(cell))
+ if (part.wanted) cell.estimate = {(std::min)(cell.estimate.acceleration, part.estimate.acceleration),
                              (std::min)(cell.estimate.depth, part.estimate.depth)};
     }
     for (std::size_t i = cells.size(); i-- > 0;)

@@ -22,6 +22,7 @@ struct Fmm {
     double tolerance = 1e-3;
 
     static constexpr std::string_view name = "fmm";
+    static constexpr Forces forces() { return Forces::approximate; }
 
     template <int Dim, Precision Real>
     struct Workspace {
@@ -33,6 +34,7 @@ struct Fmm {
     };
 
     void validate() const { detail::Accuracy::require(tolerance); }
+    void archive(Archive& archive) { archive("tolerance", tolerance); }
 
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,

@@ -29,6 +29,23 @@ struct Interactions {
     }
 };
 
+/// What a solver may declare of itself, through `forces()`.
+enum class Forces {
+    unknown,
+    approximate, ///< Integrators that need exact forces refuse it.
+    direct       ///< For such an integrator, it is the plain sum over all pairs.
+};
+
+namespace detail {
+
+template <std::copyable Solver>
+Forces forces_of(const Solver& solver) {
+    if constexpr (requires { solver.forces(); }) return solver.forces();
+    else return Forces::unknown;
+}
+
+} // namespace detail
+
 inline namespace VIRIAL_ISA {
 
 /// Some of the caller's points, and where their results go. Any view but `position` may be empty.
@@ -42,6 +59,9 @@ struct Points {
     std::size_t count = 0;
     const std::uint32_t* subset = nullptr; ///< The points' indices in the views; null for all.
     bool in_columns = false;               ///< Each view is a whole `Column`.
+    /// If set, only the `wanted_count` points whose index has a flag need a result. A solver may ignore it.
+    const std::uint8_t* wanted = nullptr;
+    std::size_t wanted_count = 0;
 
     [[nodiscard]] VIRIAL_INLINE std::size_t index(std::size_t i) const {
         return subset != nullptr ? subset[i] : i;
@@ -50,8 +70,11 @@ struct Points {
         return count > 0 && !(acceleration.empty() && potential.empty());
     }
 
-    /// For a solver that visits the points out of order.
+    [[nodiscard]] VIRIAL_INLINE bool is_wanted(std::size_t i) const { return wanted == nullptr || wanted[index(i)] != 0; }
+    /// How many of the points need a result.
+    [[nodiscard]] std::size_t targets() const { return !wants_field() ? 0 : wanted != nullptr ? wanted_count : count; }
 
+    /// For a solver that visits the points out of order.
     VIRIAL_INLINE void prefetch_output(std::size_t i) const {
         for (int k = 0; k < Dim && !acceleration.empty(); ++k)
             VIRIAL_PREFETCH(&acceleration(index(i), k));
@@ -74,6 +97,7 @@ struct Problem {
     Softening softening{};
     Points<Dim, Real> sources{}; ///< They attract one another and the probes.
     Points<Dim, Real> probes{};  ///< Tracers, or points that are not bodies.
+    bool wants_exact = false; ///< The integrator cannot bear the noise of a tree.
 
     [[nodiscard]] bool wants_potential() const {
         return !sources.potential.empty() || !probes.potential.empty();

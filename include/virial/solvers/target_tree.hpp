@@ -36,6 +36,7 @@ struct TargetCell {
     double radius = 0;
     Interval sizes{};
     Estimate estimate{};
+    bool wanted = false; ///< One of its targets needs a result.
 };
 
 /// The cells of a tree of halves, regrouped so that each has up to eight parts.
@@ -114,7 +115,8 @@ private:
 
     static void measure_group(Cell& cell, const TargetSet<Dim>& targets) {
         const Group<Dim> group{targets.points, cell.points};
-        cell.sizes = group.sizes;
+        cell.wanted = targets.wants(cell.points);
+ cell.sizes = group.sizes;
         cell.centre = group.box.middle();
         std::array radius2{Doubles(0.0)};
         for (std::size_t p = 0; p < group.packs(); ++p)
@@ -127,7 +129,8 @@ private:
     void enclose_parts(Cell& cell) const {
         Box<Dim> box;
         for (const Cell& part : parts(cell)) {
-            cell.sizes.include(part.sizes);
+            cell.wanted |= part.wanted;
+ cell.sizes.include(part.sizes);
             for (int k = 0; k < Dim; ++k)
                 box.axes[k].include({part.centre[k] - part.radius, part.centre[k] + part.radius});
         }

@@ -26,6 +26,7 @@ public:
 
     const SortedPoints<Dim>& points;
 
+    [[nodiscard]] virtual bool wants(tree::Range places) const = 0;
     /// Says that a `store` will follow in a few microseconds.
     virtual void announce(tree::Range places) const = 0;
     virtual void store(tree::Range places, const GroupSums<Dim>& sums) const = 0;
@@ -42,6 +43,12 @@ public:
     TargetsOf(const OwnProblem& problem, const Points<Dim, Real>& given,
               const SortedPoints<Dim>& sorted)
         : TargetSet<Dim>(sorted), problem_(problem), given_(given) {}
+
+    [[nodiscard]] bool wants(tree::Range places) const override {
+        for (std::size_t place = places.begin; place < places.end; ++place)
+            if (given_.is_wanted(this->points.tree.point_at(place))) return true;
+        return false;
+    }
 
     void announce(tree::Range places) const override {
         for (std::size_t place = places.begin; place < places.end; ++place)

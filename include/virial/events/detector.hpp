@@ -1,0 +1,130 @@
+#pragma once
+
+#include <virial/core/bodies.hpp>
+#include <virial/core/number.hpp>
+#include <virial/diagnostics/moments.hpp>
+#include <virial/events/overlaps.hpp>
+#include <virial/events/paths.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace virial {
+
+/// What to watch for. All is off by default. Two tracers never meet.
+struct EventSettings {
+    bool collisions = false;       ///< Two bodies touch, by their radii.
+    double encounter_distance = 0; ///< Two bodies come within this.
+    double escape_distance = 0;    ///< A body goes beyond this, from the centre of mass.
+    /// Whether encounters and escapes that are under way at the start count too.
+    bool from_start = true;
+
+    void validate() const {
+        require_valid(encounter_distance, Sign::non_negative, "the encounter distance");
+        require_valid(escape_distance, Sign::non_negative, "the escape distance");
+    }
+    [[nodiscard]] bool any() const { return collisions || encounter_distance > 0 || escape_distance > 0; }
+};
+
+struct Event {
+    enum class Kind { encounter, collision, escape };
+
+    Kind kind;
+    double time;     ///< Of the nearest approach within the step, or else of the step's end.
+    double distance; ///< At that time.
+    BodyId first;    ///< The heavier of a pair.
+    BodyId second;   ///< The lighter. For an escape, both are the one body.
+
+    [[nodiscard]] std::string_view name() const {
+        return std::array{"encounter", "collision", "escape"}[static_cast<std::size_t>(kind)];
+    }
+};
+
+namespace detail::inline VIRIAL_ISA {
+
+/// Finds the events between two states of the same bodies.
+template <int Dim, Precision Real>
+class Detector {
+public:
+    void begin(const Bodies<Dim, Real>& bodies, double time, const EventSettings& settings) {
+        position_ = Motion::position(bodies);
+        velocity_ = Motion::velocity(bodies);
+        time_ = time;
+        if (settings.escape_distance > 0) centre_ = centre_of_mass(bodies);
+    }
+
+    /// In the order in which they happened.
+    std::span<const Event> end(const Bodies<Dim, Real>& bodies, double time, const EventSettings& settings,
+                               const Executor& executor) {
+        events_.clear();
+        if (settings.collisions || settings.encounter_distance > 0) find_pairs(bodies, time - time_, settings, executor);
+        if (settings.escape_distance > 0) find_escapes(bodies, time, settings);
+        std::ranges::sort(events_, {}, [&](const Event& event) {
+            return std::tuple{std::abs(event.time - time_), event.kind, event.first, event.second};
+        });
+        return events_;
+    }
+
+private:
+    static Vector<Dim> at(const VectorColumn<Dim, Real>& vectors, std::size_t i) {
+        Vector<Dim> vector;
+        for (int k = 0; k < Dim; ++k) vector[k] = vectors[k][i];
+        return vector;
+    }
+
+    void find_pairs(const Bodies<Dim, Real>& bodies, double dt, const EventSettings& settings, const Executor& executor) {
+        const auto path = [&](std::size_t i) {
+            return Path<Dim>::between(at(position_, i), at(velocity_, i), at(Motion::position(bodies), i),
+                                      at(Motion::velocity(bodies), i), dt);
+        };
+        const auto radius = [&](std::size_t i) -> double {
+            return settings.collisions && !bodies.radii().empty() ? bodies.radii()[i] : 0;
+        };
+        const auto mass = bodies.masses();
+        overlaps_.items.resize(bodies.size());
+        for (std::uint32_t i = 0; i < bodies.size(); ++i) {
+            const double reach = (std::max)(radius(i), settings.encounter_distance / 2);
+            Box<Dim> box;
+            for (const Path<Dim> own = path(i); const Vector<Dim>& point : own.points)
+                for (int k = 0; k < Dim; ++k) box.axes[k].include({point[k] - reach, point[k] + reach});
+            overlaps_.items[i] = {box, i, mass[i] > 0};
+        }
+        for (auto [i, j] : overlaps_.find(executor)) {
+            if (mass[j] > mass[i] || (mass[j] == mass[i] && j < i)) std::swap(i, j);
+            const Path<Dim> apart = path(i) - path(j);
+            const auto look = [&, first = bodies.id(i), second = bodies.id(j)](Event::Kind kind, double limit) {
+                if (const Approach near = apart.nearest(limit); near.distance < limit)
+                    events_.push_back({kind, time_ + near.share * dt, near.distance, first, second});
+            };
+            if (settings.encounter_distance > 0 && (settings.from_start || apart.points[0].norm() >= settings.encounter_distance))
+                look(Event::Kind::encounter, settings.encounter_distance);
+            if (radius(i) + radius(j) > 0) look(Event::Kind::collision, radius(i) + radius(j));
+        }
+    }
+
+    void find_escapes(const Bodies<Dim, Real>& bodies, double time, const EventSettings& settings) {
+        const Vector<Dim> centre = centre_of_mass(bodies);
+        const double limit2 = square(settings.escape_distance);
+        for (std::size_t i = 0; i < bodies.size(); ++i)
+            if (const double distance2 = (at(Motion::position(bodies), i) - centre).squaredNorm();
+                distance2 > limit2 && (settings.from_start || (at(position_, i) - centre_).squaredNorm() <= limit2))
+                events_.push_back({Event::Kind::escape, time, std::sqrt(distance2), bodies.id(i), bodies.id(i)});
+    }
+
+    VectorColumn<Dim, Real> position_;
+    VectorColumn<Dim, Real> velocity_;
+    Vector<Dim> centre_ = Vector<Dim>::Zero();
+    double time_ = 0;
+    Overlaps<Dim> overlaps_;
+    std::vector<Event> events_;
+};
+
+} // namespace detail::inline VIRIAL_ISA
+} // namespace virial

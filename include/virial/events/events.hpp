@@ -1,0 +1,93 @@
+#pragma once
+
+#include <virial/core/error.hpp>
+#include <virial/events/changes.hpp>
+#include <virial/events/detector.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+namespace virial {
+
+enum class Response {
+    proceed,
+    stop,  ///< At the end of this step, once its other events are dealt with.
+    merge, ///< The second body into the first.
+    remove ///< The second body.
+};
+
+template <class F>
+concept EventHandler = requires(F& respond, const Event& event) {
+    { respond(event) } -> std::same_as<Response>;
+};
+
+inline namespace VIRIAL_ISA {
+
+/// Runs a simulation, which must outlive it, and looks for events along each step's paths.
+/// An encounter or an escape is told once, as it begins, and a collision for as long as it lasts.
+template <class Sim>
+    requires Dimension<Sim::dimension>
+class Events {
+public:
+    Events(Sim& simulation, const EventSettings& settings) : sim_(simulation), settings_(settings) {
+        settings.validate();
+        if (settings.collisions && settings.from_start && !sim_.bodies().empty() && sim_.bodies().radii().empty())
+            fail("collisions need radii, but no body has one");
+    }
+
+    /// Goes to the time `end`, or as far as `most_steps` take it. It asks `respond(event)` at the
+    /// end of each step, which may read the simulation but not change it. Returns false if told to stop.
+    bool advance_to(double end, EventHandler auto&& respond, std::uint64_t most_steps = ~std::uint64_t{0}) {
+        const Executor executor = sim_.settings().executor;
+        for (const std::uint64_t first = sim_.steps(); sim_.time() != end && sim_.steps() - first < most_steps;) {
+            detector_.begin(sim_.bodies(), sim_.time(), settings_);
+            sim_.advance_to(end, 1, [](const Sim& /*sim*/) { return false; });
+            const auto events = detector_.end(sim_.bodies(), sim_.time(), settings_, executor);
+            settings_.from_start = false;
+            if (!events.empty() && !handle(events, respond)) return false;
+        }
+        return true;
+    }
+
+    /// What mergers and removals have taken. With the simulation's energy, it is conserved.
+    [[nodiscard]] double energy_lost() const { return lost_; }
+
+private:
+    using Real = typename Sim::Scalar;
+
+    bool handle(std::span<const Event> events, auto& respond) {
+        detail::Changes<Sim::dimension, Real> changes{sim_.bodies()};
+        bool goes_on = true;
+        for (Event event : events) {
+            const auto first = changes.heir(event.first);
+            const auto second = changes.heir(event.second);
+            const bool is_pair = event.kind != Event::Kind::escape;
+            if (!first || !second || (is_pair ? first == second : first != event.first)) continue;
+            event.first = *first;
+            event.second = *second;
+            if (sim_.is_pinned(event.second)) std::swap(event.first, event.second);
+            const Response response = respond(std::as_const(event));
+            goes_on &= response != Response::stop;
+            if (response == Response::remove) changes.remove(event.second);
+            if (response != Response::merge) continue;
+            if (!is_pair) fail("an escape has no pair to merge; remove the body instead");
+            changes.merge(event.first, event.second, sim_.is_pinned(event.first));
+        }
+        if (changes.empty()) return goes_on;
+        const auto settings = sim_.settings();
+        const double lost = changes.energy(settings.G, settings.softening, settings.executor) + sim_.extra_energy();
+        sim_.edit([&](auto& bodies) { changes.apply(bodies); });
+        lost_ += lost - sim_.extra_energy();
+        return goes_on;
+    }
+
+    Sim& sim_;
+    EventSettings settings_;
+    detail::Detector<Sim::dimension, Real> detector_;
+    double lost_ = 0;
+};
+
+} // namespace VIRIAL_ISA
+} // namespace virial

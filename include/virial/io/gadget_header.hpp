@@ -1,0 +1,154 @@
+#pragma once
+
+// What Gadget's binary and HDF5 files share.
+
+#include <virial/core/bodies.hpp>
+#include <virial/core/error.hpp>
+#include <virial/io/by_type.hpp>
+#include <virial/io/snapshot.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace virial::detail {
+
+inline constexpr std::size_t gadget_types = 6;
+
+struct GadgetHeader {
+    std::vector<std::uint64_t> count; ///< Of each type, in this file.
+    std::vector<std::uint64_t> total; ///< In all files.
+    std::vector<double> mass;         ///< 0 if each body has its own.
+    double time = 0;
+    double redshift = 0;
+    double box = 0;
+    double omega_matter = 0;
+    bool comoving = false;
+    std::int64_t files = 1;
+    std::int64_t dimension = 3;
+    std::optional<double> G;
+    std::optional<Units> units;
+
+    static GadgetHeader of(const Bodies<3>& bodies, const std::vector<TypeGroup>& groups,
+                           int dimension, const WriteOptions& options) {
+        GadgetHeader header;
+        for (const TypeGroup& group : groups) {
+            header.count.push_back(group.count);
+            header.mass.push_back(group.common_mass(bodies));
+        }
+        header.total = header.count;
+        header.time = options.time;
+        header.dimension = dimension;
+        header.G = options.G;
+        header.units = options.units;
+        // yt needs a box. This one holds all bodies if its centre is the origin.
+        std::uint64_t reach = 0;
+        for (int k = 0; k < 3; ++k) {
+            const double* x = bodies.positions().axis(k).data();
+            for (std::size_t i = 0; i < bodies.size(); ++i)
+                reach = (std::max)(reach, std::bit_cast<std::uint64_t>(std::abs(x[i])));
+        }
+        header.box = reach > 0 ? 2.1 * std::bit_cast<double>(reach) : 1;
+        return header;
+    }
+
+    [[nodiscard]] std::uint64_t bodies() const {
+        return std::accumulate(count.begin(), count.end(), std::uint64_t{0});
+    }
+
+    void validate(const std::string& context) const {
+        for (std::size_t type = 0; type < count.size(); ++type) {
+            if (count[type] > max_bodies || bodies() > max_bodies)
+                fail(context, "the header counts ", count[type] > max_bodies ? count[type] : bodies(),
+                     " bodies, more than the limit of ", max_bodies);
+            if (count[type] > 0)
+                require_valid(mass[type], Sign::non_negative, context, "the mass of type ", type);
+        }
+        detail::validate(context, time, G, units);
+        if (files < 0 || files > most_files) fail(context, "the header counts ", files, " files");
+        if (dimension != 2 && dimension != 3) fail(context, "the header gives ", dimension, " dimensions");
+        const bool time_is_scale_factor = std::abs(time * (1 + redshift) - 1) < 1e-3;
+        if (comoving || (time_is_scale_factor && (redshift > 0 || (omega_matter > 0 && box > 0))))
+            fail(context, "this is a cosmological snapshot, at redshift ", redshift,
+                 "; comoving coordinates and periodic boxes are not supported");
+    }
+
+    static constexpr std::int64_t most_files = 1 << 20;
+};
+
+/// The bodies of the files of one snapshot, as they are read.
+struct GadgetParts {
+    BodyColumns<3, double> columns;
+    std::vector<BodyId> ids;
+
+    /// Starts the bodies of one type, for which `reserve` made room. Returns the index of the first.
+    std::size_t extend(const GadgetHeader& header, std::size_t type) {
+        const std::size_t first = std::exchange(filled_, filled_ + header.count[type]);
+        columns.label(first, filled_, static_cast<Component>(type));
+        std::fill(columns.mass.data() + first, columns.mass.data() + filled_, header.mass[type]);
+        return first;
+    }
+
+    void reserve(const GadgetHeader& header, const std::string& context) {
+        const std::uint64_t count = filled_ + header.bodies();
+        if (count > max_bodies) fail(context, count, " bodies are more than the limit of ", max_bodies);
+        columns.resize(count);
+        ids.resize(count);
+    }
+
+    /// Reads the file `path`, or all files base.K`suffix` if it is one of them or their base.
+    /// `File` opens one, and has `header`, `format` and `read(parts)`.
+    template <class File>
+    static Snapshot read(std::filesystem::path path, const std::string& suffix) {
+        std::string base = path.string();
+        if (base.ends_with(suffix)) base.resize(base.size() - suffix.size());
+        std::error_code error;
+        if (!std::filesystem::exists(path, error) && std::filesystem::exists(base + ".0" + suffix, error))
+            path = (base += ".0") + suffix;
+        const std::string context = path.string() + ": ";
+        File given{path};
+        const GadgetHeader& header = given.header;
+        GadgetParts parts;
+        if (header.files <= 1) {
+            given.read(parts);
+        } else {
+            const std::size_t dot = base.find_last_not_of("0123456789");
+            if (dot == std::string::npos || base[dot] != '.' || dot + 1 == base.size())
+                fail(context, "it is one of ", header.files, " files, but its name has no number");
+            std::vector<std::uint64_t> found(header.total.size());
+            for (std::int64_t k = 0; k < header.files; ++k) {
+                File file{join(base.substr(0, dot + 1), k, suffix)};
+                if (file.header.time != header.time || file.header.total != header.total)
+                    fail(context, "file ", k, " of its set is of another snapshot");
+                file.read(parts);
+                for (std::size_t type = 0; type < found.size(); ++type) found[type] += file.header.count[type];
+            }
+            if (found != header.total) fail(context, "the files do not add up to the header's total counts");
+        }
+        // One id for all means none.
+        const auto& ids = parts.ids;
+        if (ids.size() == 1 || std::adjacent_find(ids.begin(), ids.end(), std::not_equal_to{}) != ids.end())
+            parts.columns.ids = Ids{std::move(parts.ids), context};
+        Snapshot snapshot;
+        snapshot.bodies = Bodies<3>{std::move(parts.columns), context};
+        snapshot.format = given.format;
+        snapshot.dimension = static_cast<int>(header.dimension);
+        snapshot.time = header.time;
+        snapshot.units = header.units;
+        snapshot.G = header.G || !header.units ? header.G : header.units->G();
+        return snapshot;
+    }
+
+private:
+    std::size_t filled_ = 0;
+};
+
+} // namespace virial::detail
