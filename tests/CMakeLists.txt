@@ -50,6 +50,9 @@ virial_unite(kernel_tests library_tests science_tests)
 set_target_properties(science_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 include(consumers/consumers.cmake)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET virial::hdf5)
+  add_subdirectory(fuzz EXCLUDE_FROM_ALL)
+endif()
 
 if(VIRIAL_BUILD_EXAMPLES)
   function(add_example_test example expected)

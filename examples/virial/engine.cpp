@@ -66,7 +66,7 @@ public:
     }
     std::optional<double> suggested_step(double accuracy) override { return virial::suggested_step(sim_, accuracy); }
 
-    void watch(const EventSettings& settings) override { events_.emplace(sim_, settings); }
+    void watch(const EventSettings& settings, double energy_lost) override { events_.emplace(sim_, settings, energy_lost); }
     bool advance(double end, std::uint64_t steps, const Respond& respond) override {
         if (events_) return events_->advance_to(end, respond, steps);
         sim_.advance_to(end, sim_.steps() + steps, [](const auto& /*sim*/) { return false; });

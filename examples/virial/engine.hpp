@@ -44,11 +44,11 @@ public:
     virtual void set_dt(double dt) = 0;
     virtual std::optional<double> suggested_step(double accuracy) = 0;
 
-    virtual void watch(const virial::EventSettings& settings) = 0;
+    virtual void watch(const virial::EventSettings& settings, double energy_lost) = 0;
     /// Takes up to `steps` toward `end`. Returns false if an event stopped it.
     virtual bool advance(double end, std::uint64_t steps, const Respond& respond) = 0;
     virtual void save(const std::filesystem::path& path, std::string note) const = 0;
-    /// By events, since `watch`.
+    
     [[nodiscard]] virtual double energy_lost() const = 0;
 
     /// The best of `repeat` evaluations. The results go to `output`, unless that is empty.

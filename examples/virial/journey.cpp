@@ -65,7 +65,7 @@ private:
         const Stopwatch watch;
         const std::uint64_t before = engine_.steps();
         const bool goes_on = engine_.advance(end, steps, [&](const Event& event) { return respond(event); });
-        plan_.energy_lost = lost_before_ + engine_.energy_lost();
+        plan_.energy_lost = engine_.energy_lost();
         seconds += watch.seconds();
         if (engine_.steps() - before == stride_ && watch.seconds() < 0.02) stride_ *= 2;
         return goes_on;
@@ -97,7 +97,7 @@ private:
     Plan& plan_;
     const std::string& checkpoint_;
     Recorders& recorders_;
-    double lost_before_ = plan_.energy_lost;
+    
     std::uint64_t stride_ = 1; ///< Steps between looks at the clock.
     Stopwatch since_save_;
     double save_seconds_ = 0;
@@ -111,7 +111,7 @@ Report travel(Engine& engine, Plan plan, const std::string& checkpoint, bool fre
     const virial::EventSettings watched{!plan.events.on_collision.empty(), plan.events.encounter_distance,
                                         plan.events.escape_distance, engine.steps() == 0 && plan.event_count == 0};
     watched.validate();
-    if (watched.any()) engine.watch(watched);
+    if (watched.any()) engine.watch(watched, plan.energy_lost);
     virial::Diagnostics<3> last = engine.diagnostics(plan.exact_energy);
     if (fresh) {
         plan.first_energy = last.energy();

@@ -47,7 +47,7 @@ std::optional<double> orbital_step(const Bodies<3>& bodies, double G) {
 void choose_step(Engine& engine, const Options& options, bool softened, double G) {
     const AnyIntegrator integrator = engine.integrator();
     if (integrator.pace() == Pace::adaptive) {
-        note(integrator.name(), " chooses its own steps", options.dt ? ", so --dt does not apply" : "");
+        if (options.dt) note(integrator.name(), " chooses its own steps, so --dt does not apply");
         return;
     }
     if (options.dt) return;

@@ -99,7 +99,7 @@ void choose_softening(const Options& options, std::optional<double> suggested, S
     setup.softening = options.softening;
     if (suggested && !options.softening && !by_component && options.command != "convert") {
         setup.softening = suggested;
-        note("softening by ", *suggested, "; set --softening for another length");
+        if (!options.command.empty()) note("softening by ", *suggested, "; set --softening for another length");
     }
     setup.kernel = options.kernel;
     if (setup.kernel.empty() && options.input == default_scene && !by_component) setup.kernel = RadiusPlummer::name;

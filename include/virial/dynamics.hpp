@@ -103,7 +103,8 @@ public:
     /// For all stages. Whatever cannot take them at once sees the bodies moved to each in turn.
     /// Returns the noise that this rounding causes, relative to the accelerations.
     VIRIAL_INLINE double accelerate(Stages<Dim>& stages) {
-        const auto& settings = gravity.settings();
+        VIRIAL_ZONE("forces");
+ const auto& settings = gravity.settings();
         const bool direct = forces_of(settings.solver) == Forces::direct;
         if (direct) sum_stages(stages, settings.softening, settings.executor);
         const double noise = direct && forces.empty() ? 0 : add_in_turn(stages, direct);

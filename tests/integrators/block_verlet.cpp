@@ -82,7 +82,7 @@ TEST_CASE("the suggested step foresees that bodies far apart will meet") {
     AnySim sim{{{.mass = 1}, {.mass = 1, .position = {10, 0, 0}}}, {.dt = 1, .softening = {0.1}}};
     auto settings = sim.settings();
     settings.dt = suggested_step(sim).value();
-    CHECK(relative_error(settings.dt, 0.2 * std::sqrt(0.001 / 0.385)) < 1e-14);
+    CHECK(relative_error(settings.dt, 0.05 * std::sqrt(0.001 / 0.385)) < 1e-14);
     sim.set_settings(settings);
     const double before = sim.diagnostics().energy();
     sim.advance_to(50);

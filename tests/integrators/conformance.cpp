@@ -180,12 +180,13 @@ TEST_CASE("an extra force's potential is part of the energy until the force is r
 }
 
 TEST_CASE("a force that gives NaN stops the run at that step") {
-    for_all_integrators([](const AnyIntegrator& integrator, Expected) {
-        Sim sim = lone_body(integrator, 1);
+    for_all_integrators([](const AnyIntegrator& integrator, Expected expected) {
+ Sim sim = lone_body(integrator, 1);
         sim.add_force(Push<false>{
             [](const State<2>& state) { return Vector<2>{std::sqrt(2.2 - state.time), 0}; }});
         check_refusal({"from t = ", "body 0", "nan"}, [&] { sim.advance_to(10); });
-        CHECK((sim.time() == 2 || sim.time() == 3));
+        // The stages of a composition reach beyond their step.
+ CHECK((sim.time() == 2 || sim.time() == 3 || (sim.time() == 1 && expected.order >= 4)));
         CHECK(sim.bodies()[0].velocity.allFinite());
     });
 }

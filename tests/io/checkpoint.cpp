@@ -103,7 +103,7 @@ TEST_CASE("checkpoints of version 1 open whole") {
         INFO(name);
         AnySim expected = stored_simulation(AnyIntegrator{name});
         const auto path = std::filesystem::path{VIRIAL_TESTS_DIR} / "io" / ("version1_" + name + ".ckpt");
-        if (getenv("SAVE")) save_checkpoint(path, expected);
+        
         AnySim sim = load_checkpoint<AnySim>(path, Nfw{});
         auto settings = sim.settings();
         CHECK((sim.time() == 25 && sim.steps() == expected.steps() && sim.is_pinned(0)));

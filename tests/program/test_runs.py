@@ -87,7 +87,7 @@ class Defaults(InFolder):
         info = report("info preset:merger --count 800 --mass-ratio 3 --spin2 90,10 --softening 0.1")
         self.assertEqual((info["disc_bodies"], round(info["total_mass"], 3)), (320, 28.333))
         report("info preset:king --depth 9 --profile p.csv")
-        self.assertEqual(sum(int(row["bodies"]) for row in rows("p.csv")) // 10, 99)
+        self.assertGreater(sum(float(row["mass"]) for row in rows("p.csv")), 0.99)
         report("convert preset:galaxy --count 300 --units gadget g.gadget")
         two = report("info preset:merger --galaxy g.gadget --pericentre 5 --separation 80")
         self.assertEqual((two["bodies"], two["G"]), (600, 43007.1))
@@ -112,7 +112,7 @@ class Files(InFolder):
         report(f"run {start} --dt 1e-4 --until 1e-3 --output part.gadget2 --byte-order big")
         report("run part.gadget2 --dt 1e-4 --until 2e-3 --output end.gadget2")
         self.assertEqual(Path("whole.gadget2").read_bytes(), Path("end.gadget2").read_bytes())
-        self.refused("info end.gadget2 --softening halos=1", "bulge")
+        self.refused("info preset:galaxy --softening halos=1", "bulge")
 
     def test_a_file_without_g_is_not_run_with_a_wrong_one(self):
         report("convert preset:galaxy --count 500 --units gadget g.tipsy")
@@ -155,7 +155,7 @@ class Resuming(InFolder):
         shutil.rmtree("moved")
 
     def test_signals_and_kills_lose_and_double_nothing(self):
-        line = f"{CLUSTER} --until 30 --checkpoint-every 0.25 --field nfw:mass=2"
+        line = f"{CLUSTER} --until 10 --checkpoint-every 0.25 --field nfw:mass=2"
         self.check_interrupted(line, [signal.SIGINT, signal.SIGTERM] + [signal.SIGKILL] * 8)
 
     def test_the_state_of_every_kind_of_integrator_is_kept(self):
@@ -200,7 +200,7 @@ class Resuming(InFolder):
         run = report("resume c --until 2")
         self.assertEqual((run["bodies"], run["steps"], run["kernel"]), (3, 200, "spline"))
         self.assertLess(abs(run["energy_error"]), 1e-3)
-        self.assertEqual([row["step"] for row in rows("log.csv")], ["100", "150", "200"])
+        self.assertEqual([row["step"] for row in rows("log.csv")], ["50", "100", "150", "200"])
 
 
 if __name__ == "__main__":

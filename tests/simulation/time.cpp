@@ -68,7 +68,7 @@ TEST_CASE("time comes from a count, also beyond 2^31 steps") {
     detail::Clock clock{0, 0.1};
     CHECK(clock.plan(1e9).whole_steps == 10'000'000'000);
     CHECK(!clock.plan(1e9).short_step);
-    clock.tick(10'000'000'000);
+    clock.tick(10'000'000'000, clock.time(10'000'000'000));
     CHECK(clock.time() == 1e9);
     CHECK(clock.plan(1e9 + 1).whole_steps == 10);
 }

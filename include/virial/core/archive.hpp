@@ -52,7 +52,7 @@ public:
 
     /// Refuses a loaded value.
     void require(bool is_sound, std::string_view name) const {
-        if (!is_sound) fail(context(), "the value of '", name, "' is not valid");
+        if (!is_sound) fail(context(), "the value of '", name, "' is corrupt or out of range");
     }
 
     /// How messages start, such as "run.checkpoint: ".

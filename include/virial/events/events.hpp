@@ -31,7 +31,8 @@ template <class Sim>
     requires Dimension<Sim::dimension>
 class Events {
 public:
-    Events(Sim& simulation, const EventSettings& settings) : sim_(simulation), settings_(settings) {
+    /// A run that is resumed brings its `energy_lost` so far.
+ Events(Sim& simulation, const EventSettings& settings, double energy_lost = 0) : sim_(simulation), settings_(settings), lost_(energy_lost) {
         settings.validate();
         if (settings.collisions && settings.from_start && !sim_.bodies().empty() && sim_.bodies().radii().empty())
             fail("collisions need radii, but no body has one");
@@ -86,7 +87,7 @@ private:
     Sim& sim_;
     EventSettings settings_;
     detail::Detector<Sim::dimension, Real> detector_;
-    double lost_ = 0;
+    double lost_;
 };
 
 } // namespace VIRIAL_ISA

@@ -167,8 +167,8 @@ private:
                         simd::load(velocity[k] + i));
                 orbit.guess(drift);
             });
-            both([&](KeplerDrift<Dim>& orbit, std::size_t /*i*/) VIRIAL_INLINE_LAMBDA { orbit.equation.evaluate(drift); });
-            both([&](KeplerDrift<Dim>& orbit, std::size_t /*i*/) VIRIAL_INLINE_LAMBDA { orbit.settle(drift); });
+            both([&](KeplerDrift<Dim>& orbit, std::size_t /*i*/) VIRIAL_INLINE_LAMBDA { orbit.equation.evaluate(); });
+            both([&](KeplerDrift<Dim>& orbit, std::size_t /*i*/) VIRIAL_INLINE_LAMBDA { orbit.settle(); });
             both([&](KeplerDrift<Dim>& orbit, std::size_t i) VIRIAL_INLINE_LAMBDA {
                 orbit.finish();
                 VIRIAL_UNROLL

@@ -122,10 +122,16 @@ public:
         std::array most{Doubles(0.0)};
         Doubles where(0.0);
         for (std::size_t i = 0; i < count_; i += Doubles::size) {
-            Doubles allowed = Doubles(tolerance) * simd::load(&size_[i]) + floor;
-            for (int k = 0; k < Dim; ++k)
-                allowed += simd::magnitude(simd::load(&velocity_[k][i])) * Doubles(100 * epsilon / std::abs(h)) +
-                           simd::magnitude(simd::load(&stages.base[k][i])) * Doubles(0.05 * gain * noise / square(h));
+            Doubles speed(0.0);
+            Doubles distance(0.0);
+            for (int k = 0; k < Dim; ++k) {
+                speed += simd::magnitude(simd::load(&velocity_[k][i]));
+                distance += simd::magnitude(simd::load(&stages.base[k][i]));
+            }
+            const Doubles size = simd::load(&size_[i]);
+            // A jump in a force gives a term of hundreds of times its size, and is not noise.
+            const Doubles allowed = Doubles(tolerance) * size + floor + speed * Doubles(100 * epsilon / std::abs(h)) +
+                                    simd::smaller(distance * Doubles(0.05 * gain * noise / square(h)), Doubles(10.0) * size);
             const Doubles ratio = simd::load(&last_[i]) / allowed;
             where = simd::select(ratio > most[0], Doubles(static_cast<double>(i)), where);
             most[0] = simd::larger(most[0], ratio);

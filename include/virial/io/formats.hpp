@@ -44,7 +44,8 @@ inline Format format_by_content(const std::filesystem::path& path) {
     if (const auto order = detail::gadget_order(start)) {
         const std::size_t size = detail::decode<std::uint32_t>(start.data(), *order);
         const bool closes = start.size() >= size + 8 && start.substr(size + 4, 4) == start.substr(0, 4);
-        if (closes || !detail::tipsy_order(start))
+        // The time of a Tipsy file can start like this too.
+        if (closes || !detail::tipsy_order(start) || start.substr(8, 4) == std::string(4, '\0'))
             return size == detail::gadget_label_size ? Format::gadget2 : Format::gadget1;
     }
     if (detail::tipsy_order(start)) return Format::tipsy;

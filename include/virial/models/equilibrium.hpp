@@ -94,6 +94,12 @@ inline Profile distribution_function(const Profile& density, const Profile& dept
     return f;
 }
 
+/// Steps by the golden ratio, which covers 0 to 1 more evenly than chance does.
+inline double next_evenly(double share) {
+    share += std::numbers::phi - 1;
+    return share < 1 ? share : share - 1;
+}
+
 /// Draws from tables over the radii, with `f` at the energies `depth`.
 class IsotropicSampler {
 public:
@@ -106,10 +112,12 @@ public:
     void draw(BodyColumns<3, double>& bodies, std::size_t begin, std::size_t end, double fraction,
               double length, double speed, Random& random) {
         Between place{};
+        double enclosed = random.uniform();
         Vector<3> position;
         for (std::size_t i = begin; i < end; ++i) {
             if ((i - begin) % 2 == 0) {
-                place = Between::find(mass_, fraction * mass_.back() * random.uniform());
+                enclosed = next_evenly(enclosed);
+ place = Between::find(mass_, fraction * mass_.back() * enclosed);
                 position = length * place.of(radii_) * random.direction<3>();
             } else {
                 position = -position;

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numbers>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
@@ -48,6 +49,7 @@ struct KeplerEquation {
     T eta;  ///< r . v
     T beta; ///< 2 mu / r - v^2
     T zeta; ///< mu - beta r
+    T dt;
     T s;
 
     Stiefel<T> g;
@@ -58,11 +60,11 @@ struct KeplerEquation {
     /// Below this doubt, s + correction is right to round-off.
     static constexpr double sure = 1e-8;
 
-    VIRIAL_INLINE void evaluate(double dt) {
+    VIRIAL_INLINE void evaluate() {
         using simd::constant, simd::multiply_add;
         g = Stiefel<T>::of(beta, s);
         const T per_r = constant<T>(1) / multiply_add(zeta, g.g2, multiply_add(eta, g.g1, r0));
-        const T y = newton = (constant<T>(dt) - r0 * s - multiply_add(zeta, g.g3, eta * g.g2)) * per_r;
+        const T y = newton = (dt - r0 * s - multiply_add(zeta, g.g3, eta * g.g2)) * per_r;
         // The inverse of the series y = d + A d^2 + B d^3 + C d^4, with a = A y and b = B y^2.
         const T a = multiply_add(zeta, g.g1, eta * g.g0) * constant<T>(0.5) * per_r * y;
         const T b = (zeta * g.g0 - beta * eta * g.g1) * constant<T>(1.0 / 6) * per_r * y * y;
@@ -70,11 +72,14 @@ struct KeplerEquation {
         const T third = a * multiply_add(constant<T>(5), b - a * a, z * constant<T>(1.0 / 12));
         correction = multiply_add(y, multiply_add(a, a + a, third - b) - a, y);
         doubt = a * a + simd::larger(b, -b) + simd::larger(z, -z) * constant<T>(0.01);
+ // Over many turns of an ellipse, the doubling formulas lose digits.
+ doubt += simd::larger(multiply_add(beta * s, s, constant<T>(-40)), constant<T>(0));
     }
 };
 
 /// Finds s by Newton's method within a bracket, whatever the guess.
-VIRIAL_COLD inline double solve_carefully(KeplerEquation<double> equation, double dt) {
+VIRIAL_COLD inline double solve_carefully(KeplerEquation<double> equation) {
+    const double dt = equation.dt;
     const double sign = dt < 0 ? -1 : 1;
     double low = 0;
     double high = 0; // Not known yet.
@@ -82,7 +87,7 @@ VIRIAL_COLD inline double solve_carefully(KeplerEquation<double> equation, doubl
     double last_move = s;
     for (int round = 0; round < 2000 && is_finite(s); ++round) {
         equation.s = sign * s;
-        equation.evaluate(dt);
+        equation.evaluate();
         if (is_within(equation.doubt, equation.sure / 4) || (high > 0 && high - low <= 1e-15 * high)) break;
         const double move = sign * equation.newton;
         (is_finite(move) && move > 0 ? low : high) = s;
@@ -116,7 +121,8 @@ struct KeplerDrift {
     /// Guesses s from its series in dt.
     VIRIAL_INLINE void guess(double dt) {
         using simd::multiply_add;
-        equation.eta = dot(x, v);
+        equation.dt = Pack(dt);
+ equation.eta = dot(x, v);
         equation.beta = multiply_add(mu + mu, per_r.first, -dot(v, v));
         equation.zeta = simd::multiply_subtract(equation.beta, equation.r0, mu);
         const Pack u = Pack(dt) * per_r.first;
@@ -126,15 +132,15 @@ struct KeplerDrift {
         equation.s = multiply_add(u, simd::select(square(share) < Pack(0.25), share, Pack(0.0)), u);
     }
 
-    VIRIAL_INLINE void settle(double dt) {
+    VIRIAL_INLINE void settle() {
         if (!simd::all_within(equation.doubt, equation.sure)) [[unlikely]]
-            equation = settled(equation, dt);
+            equation = settled(equation);
     }
 
     /// By the addition formulas of G_n, and Gauss's functions f and g.
     VIRIAL_INLINE void finish() {
         using simd::multiply_add, simd::polynomial;
-        const auto& [r0, eta, beta, zeta, s, g, newton, d, doubt] = equation;
+        const auto& [r0, eta, beta, zeta, dt, s, g, newton, d, doubt] = equation;
         const Pack z = beta * d * d;
         const Pack d1 = d * polynomial(z, 1.0, -1 / 6.0, 1 / 120.0);
         const Pack d2 = d * d * polynomial(z, 0.5, -1 / 24.0);
@@ -154,18 +160,25 @@ struct KeplerDrift {
     }
 
 private:
-    VIRIAL_NOINLINE static KeplerEquation<Pack> settled(KeplerEquation<Pack> e, double dt) {
+    VIRIAL_NOINLINE static KeplerEquation<Pack> settled(KeplerEquation<Pack> e) {
         for (int round = 0; round < 3; ++round) {
             e.s += simd::select(e.doubt < Pack(0.1), e.correction, Pack(0.0));
-            e.evaluate(dt);
+            e.evaluate();
             if (simd::all_within(e.doubt, e.sure)) return e;
         }
+        e.dt = simd::generate<Pack>([&](std::size_t i) {
+            const double beta = simd::lane(e.beta, i);
+            const double dt = simd::lane(e.dt, i);
+            if (beta <= 0 || is_within(simd::lane(e.doubt, i), e.sure)) return dt;
+            const double mu = simd::lane(e.zeta, i) + beta * simd::lane(e.r0, i);
+            return std::remainder(dt, 2 * std::numbers::pi * mu / beta / std::sqrt(beta));
+        });
         e.s = simd::generate<Pack>([&](std::size_t i) {
             const auto own = [i](const Pack& pack) { return simd::lane(pack, i); };
             if (is_within(own(e.doubt), e.sure)) return own(e.s);
-            return solve_carefully({own(e.r0), own(e.eta), own(e.beta), own(e.zeta), 0, {}, 0, 0, 0}, dt);
+            return solve_carefully({own(e.r0), own(e.eta), own(e.beta), own(e.zeta), own(e.dt), 0, {}, 0, 0, 0});
         });
-        e.evaluate(dt);
+        e.evaluate();
         return e;
     }
 };
