@@ -145,6 +145,14 @@ TEST_CASE("what a format can hold survives a round trip, in either byte order an
 
 TEST_CASE("Gadget keeps every bit, and the dimension") {
     const Scratch scratch;
+    Bodies<3> fine = mixed_bodies(3, 50);
+    fine.add({0.1, {1.0 / 3, -1e-30, 0}, {1e30, -0.7, 1 - 1e-16}, 0, 0.3});
+    for (const char* name : {"a.gadget", "a.gadget2"}) {
+        write_snapshot(scratch.path / "a.gadget", fine, {.format = format_by_name(name)});
+        Body<3> body = read_snapshot(scratch.path / "a.gadget").bodies.get(fine.id(50));
+        if (format_by_name(name) == Format::gadget1) body.softening = 0.3;
+        CHECK(body == fine[50]);
+    }
     const Bodies<2> flat{{0.1, {1.0 / 3, 1e-80}, {1e80, -0.7}}};
     write_snapshot(scratch.path / "a.gadget", flat);
     const Snapshot file = read_snapshot(scratch.path / "a.gadget");

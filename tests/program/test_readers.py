@@ -41,6 +41,7 @@ class OtherPrograms(InFolder):
         warnings.simplefilter("ignore")
         report(f"run {GALAXY} --dt 0.001 --until 0.002 --output a.hdf5")
         report("convert a.hdf5 a.csv")
+        self.speed = np.abs(table("a.csv", "vx vy vz")).mean()
         self.mass, *position = table("a.csv", "mass x y z").T
         self.position = np.array(position).T
 
@@ -65,20 +66,25 @@ class OtherPrograms(InFolder):
                 every = data.all_data()
                 position = every["all", "particle_position"].to("kpc")
                 self.check(every["all", "particle_mass"].to("Msun").d, position)
-                self.assertAlmostEqual(float(data.current_time.to("Myr")), 1.9556, places=3)
+                self.assertAlmostEqual(float(data.current_time.to("code_time")), 0.002)
+                if name != "b.tipsy":  # For Tipsy, yt takes the unit of time in which G is 1.
+                    speed = np.abs(every["all", "particle_velocity"].to("km/s").d).mean()
+                    self.assertAlmostEqual(speed / self.speed, 1, places=5)
                 plot = yt.ParticleProjectionPlot(data, "z", ("all", "particle_mass"))
                 self.assertGreater(np.nansum(plot.frb["all", "particle_mass"]), 0)
 
     def test_yt_opens_a_plane(self):
         report("convert preset:plummer --dim 2 flat.hdf5")
         data = yt.load("flat.hdf5", unit_base=UNIT_BASE, bounding_box=[[-1000, 1000]] * 3)
-        self.assertAlmostEqual(float(data.all_data()["all", "particle_mass"].d.sum()), 1)
+        self.assertAlmostEqual(float(data.all_data()["all", "particle_mass"].to("code_mass").sum()), 1)
 
     def test_pynbody(self):
         for name in ("b.hdf5", "b.gadget", "b.gadget2"):
             with self.subTest(name):
                 report(f"convert a.hdf5 {name}")
                 data = pynbody.load(name)
+                if "gadget" in name:
+                    data.set_units_system(distance="kpc", mass="1e10 Msol", velocity="km s^-1")
                 self.check(data["mass"].in_units("Msol"), data["pos"].in_units("kpc"))
                 self.assertEqual(sorted(data["iord"]), list(range(2000)))
         report("convert a.hdf5 b.tipsy")
@@ -90,7 +96,8 @@ class OtherPrograms(InFolder):
         report("convert preset:solar-system planets.hdf5")
         data = pynbody.load("planets.hdf5")
         self.assertAlmostEqual(float(data["mass"].in_units("Msol")[0]), 1, places=3)
-        self.assertAlmostEqual(np.linalg.norm(data["vel"].in_units("km s^-1")[3]), 30, delta=0.1)
+        velocity = np.array(data["vel"].in_units("km s^-1"))
+        self.assertAlmostEqual(np.linalg.norm(velocity[3]), 30, delta=0.1)
 
 
 class Hdf5(InFolder):

@@ -3,7 +3,8 @@
 // Reads and writes bodies in whichever format a file has, or its name asks for.
 
 #include <virial/io/checkpoint.hpp>
-#include <virial/io/gadget.hpp>
+#include <virial/io/read_gadget.hpp>
+#include <virial/io/write_gadget.hpp>
 #include <virial/io/horizons.hpp>
 #include <virial/io/read_text.hpp>
 #include <virial/io/snapshot.hpp>
@@ -84,8 +85,7 @@ void write_snapshot(const std::filesystem::path& path, const Bodies<Dim, Real>& 
     if (format > Format::hdf5) fail("cannot write ", path.string(), ": bodies alone do not make this format");
     detail::write_in_space(bodies, options, [&](const Bodies<3>& solid, const WriteOptions& how) {
         if (format == Format::tipsy) detail::write_tipsy(path, solid, how);
-        else if (how.single_precision) detail::write_gadget<float>(path, solid, Dim, how);
-        else detail::write_gadget<double>(path, solid, Dim, how);
+        else detail::GadgetWriter{path, solid, Dim, how};
     });
 }
 

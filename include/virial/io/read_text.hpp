@@ -47,7 +47,8 @@ public:
             if (rows.at_comment()) {
                 rows.skip_line();
             } else if (bodies.size() < wanted) {
-                if (read_fields()) bodies.add(read_body());
+                if (Body<3> body; is_numeric_ && read_plain(body)) bodies.add(body);
+ else if (read_fields()) bodies.add(read_body());
             } else {
                 if (RowShape{rows.line()}.is_row())
                     refuse("more bodies than the first line announces");
@@ -69,6 +70,38 @@ private:
 
     [[nodiscard]] Quantity quantity(std::size_t column) const {
         return layout_.columns.list[column].quantity;
+    }
+
+    static double* place_of(Quantity kind, Body<3>& body) {
+        const int axis = static_cast<int>(kind) % 3;
+        if (kind <= Quantity::vz) return kind <= Quantity::z ? &body.position[axis] : &body.velocity[axis];
+        if (kind <= Quantity::radius) return kind == Quantity::mass ? &body.mass : &body.radius;
+        return kind == Quantity::softening ? &body.softening : nullptr;
+    }
+    static Sign sign_of(Quantity kind) { return kind <= Quantity::vz ? Sign::any : Sign::non_negative; }
+
+    /// Anything unusual or wrong is left to the general way.
+    bool read_plain(Body<3>& body) {
+        std::optional<BodyId> id;
+        const auto take = [&](std::size_t column, const char* first, const char* last) -> const char* {
+            const auto parse = [&](auto& value) {
+                const auto [end, error] = std::from_chars(first, last, value);
+                return error == std::errc{} ? end : nullptr;
+            };
+            const Quantity kind = quantity(column);
+            if (double* value = place_of(kind, body)) {
+                const char* end = parse(*value);
+                return is_valid(*value, sign_of(kind)) ? end : nullptr;
+            }
+            if (kind == Quantity::id) return parse(id.emplace());
+            if (kind == Quantity::type) return parse(reinterpret_cast<std::uint8_t&>(body.component));
+            double ignored = 0;
+            return kind == Quantity::unknown ? parse(ignored) : nullptr;
+        };
+        const TextColumns& columns = layout_.columns;
+        if (!layout_.rows.read_plain(columns.delimiter, columns.list.size(), take)) return false;
+        if (id) ids_.emplace_back(*id, line_);
+        return true;
     }
 
     /// Returns false for an empty row.
@@ -107,12 +140,7 @@ private:
         Body<3> body;
         for (std::size_t i = 0; i < fields_.size(); ++i) {
             const Quantity kind = quantity(i);
-            const int axis = static_cast<int>(kind) % 3;
-            if (kind <= Quantity::z) body.position[axis] = number(i, Sign::any);
-            else if (kind <= Quantity::vz) body.velocity[axis] = number(i, Sign::any);
-            else if (kind == Quantity::mass) body.mass = number(i, Sign::non_negative);
-            else if (kind == Quantity::radius) body.radius = number(i, Sign::non_negative);
-            else if (kind == Quantity::softening) body.softening = number(i, Sign::non_negative);
+            if (double* value = place_of(kind, body)) *value = number(i, sign_of(kind));
             else if (kind == Quantity::id) ids_.emplace_back(id(i), line_);
             else if (kind == Quantity::type) body.component = component(i);
             else if (kind == Quantity::name) body.name = field_to_name(fields_[i]);
@@ -171,7 +199,7 @@ private:
         std::vector<BodyId> ids;
         ids.reserve(ids_.size());
         for (const auto& entry : ids_) ids.push_back(entry.first);
-        std::sort(ids_.begin(), ids_.end());
+        if (!std::is_sorted(ids_.begin(), ids_.end())) std::sort(ids_.begin(), ids_.end());
         for (std::size_t i = 0; i < ids_.size(); ++i) {
             line_ = ids_[i].second;
             if (ids_[i].first < 0) refuse("the id ", ids_[i].first, " is negative");
@@ -187,6 +215,7 @@ private:
     std::vector<std::pair<BodyId, std::size_t>> ids_; ///< With their lines.
     std::size_t line_ = 0;
     char decimal_mark_ = 0;
+    bool is_numeric_ = layout_.columns.delimiter != ';' && !layout_.columns.has(Quantity::name);
 };
 
 } // namespace detail

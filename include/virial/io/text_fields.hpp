@@ -59,6 +59,26 @@ public:
         ++line_number_;
     }
 
+    /// Reads a line of exactly `count` plain numbers, if that is what comes next. It spares most rows
+    /// the general way. `take(column, first, last)` parses one and returns its end, or null.
+    bool read_plain(char delimiter, std::size_t count, const auto& take) {
+        const char* at = rest_.data();
+        const char* const end = at + rest_.size();
+        const auto skip_spaces = [&] {
+            while (at != end && *at == ' ') ++at;
+        };
+        for (std::size_t column = 0; column < count; ++column) {
+            if (column > 0 && (at == end || *at++ != delimiter)) return false;
+            skip_spaces();
+            if ((at = take(column, at, end)) == nullptr) return false;
+        }
+        skip_spaces();
+        if (at != end && !is_line_end(*at)) return false;
+        rest_ = {at, end};
+        skip_line();
+        return true;
+    }
+
     /// Reads a line, or more if quotes hold line ends. The delimiter ' ' means any run of blanks.
     /// Empty fields at the end are dropped.
     void read_record(char delimiter, TextFields& fields) {

@@ -113,7 +113,7 @@ public:
               double length, double speed, Random& random) {
         Between place{};
         double enclosed = random.uniform();
-        Vector<3> position;
+        Vector<3> position = Vector<3>::Zero();
         for (std::size_t i = begin; i < end; ++i) {
             if ((i - begin) % 2 == 0) {
                 enclosed = next_evenly(enclosed);
