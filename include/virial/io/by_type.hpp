@@ -113,7 +113,7 @@ inline void require_floats(const std::filesystem::path& path, const Bodies<3>& b
         };
         unsigned lost = 0;
         for (std::size_t i = 0; i < column.size(); ++i) lost |= is_lost(column[i]);
-        for (std::size_t i = 0; lost != 0; ++i)
+        for (std::size_t i = 0; lost != 0 && i < column.size(); ++i)
             if (is_lost(column[i]) != 0)
                 fail("cannot write ", path.string(), ": ", bodies.label(i), " has the ", field, " ",
                      column[i], ", which is outside the range of float");
