@@ -11,10 +11,11 @@ int main() {
     const KeplerPair orbit{.eccentricity = 0.6};
     std::printf("%-22s %10s %10s %10s\n", "worst energy error by", "orbit 4", "orbit 40",
                 "orbit 400");
-    using Choice = IntegratorChoice<Verlet, Euler, SymplecticEuler, ConstantAcceleration, Rk4, Yoshida4>;
- for (const std::string& name : Choice::names()) {
-        Simulation<2, Direct, Choice> sim{
-            kepler_pair<2>(orbit), {.dt = orbit.period() / 500, .integrator = Choice{name}}};
+    using Choice =
+        IntegratorChoice<Verlet, Euler, SymplecticEuler, ConstantAcceleration, Rk4, Yoshida4>;
+    for (const std::string& name : Choice::names()) {
+        Simulation<2, Direct, Choice> sim{kepler_pair<2>(orbit),
+                                          {.dt = orbit.period() / 500, .integrator = Choice{name}}};
         const double start = sim.diagnostics().energy();
         double worst = 0;
         std::printf("%-22s", name.c_str());

@@ -6,7 +6,8 @@
 int main() {
     using namespace virial;
     using Sim = Simulation<3, Direct, Verlet>; // With many more bodies, use Automatic.
-    const Merger model{.galaxy = {.count = 1500, .softening = 0.3}, .mass_ratio = 3, .orbit = {.separation = 30}};
+    const Merger model{
+        .galaxy = {.count = 1500, .softening = 0.3}, .mass_ratio = 3, .orbit = {.separation = 30}};
     Sim first{merger(model), {.dt = 0.1, .softening = {model.galaxy.softening}}};
     const double before = first.diagnostics().energy();
     first.advance_to(40);

@@ -11,15 +11,18 @@ int main() {
 
     const auto perihelion = [&](bool relativity) {
         Sim sim{solar_system(), {}};
-        if (relativity) sim.add_force(Relativity{.light_speed = units::au_day_solar_mass.light_speed()});
+        if (relativity)
+            sim.add_force(Relativity{.light_speed = units::au_day_solar_mass.light_speed()});
         sim.advance_to(century);
         const Elements orbit = elements_of(sim.bodies(), "Mercury", "Sun");
         return (orbit.ascending_node + orbit.argument_of_pericentre) * 648'000 / std::numbers::pi;
     };
-    std::printf("relativity adds %.0f arcseconds a century\n", perihelion(true) - perihelion(false));
+    std::printf("relativity adds %.0f arcseconds a century\n",
+                perihelion(true) - perihelion(false));
 
     Bodies<3> bodies = solar_system();
-    add_in_orbit(bodies, {.name = "Comet"}, "Sun", {.eccentricity = 1, .true_anomaly = -3.1, .pericentre = 0.002});
+    add_in_orbit(bodies, {.name = "Comet"}, "Sun",
+                 {.eccentricity = 1, .true_anomaly = -3.1, .pericentre = 0.002});
     Sim sim{bodies, {}};
     Events events{sim, {.collisions = true}};
     events.advance_to(century, [&](const Event& event) {

@@ -117,7 +117,8 @@ private:
 std::unique_ptr<Scene> start_simulation(cli::Options options) {
     const bool is_cloud = options.input == "preset:plummer" ||
                           options.input == "preset:uniform-sphere" ||
-                          options.input == "preset:cold-disc" || options.input == "preset:hernquist" || options.input == "preset:king";
+                          options.input == "preset:cold-disc" ||
+                          options.input == "preset:hernquist" || options.input == "preset:king";
     if (is_cloud) {
         options.count = options.count.value_or(20'000);
         options.softening = options.softening.value_or(0.03);
@@ -125,7 +126,8 @@ std::unique_ptr<Scene> start_simulation(cli::Options options) {
     cli::Setup setup = cli::load(with_default_tolerance(options));
     const std::size_t count = setup.bodies.size();
     if (count == 0) fail("there are no bodies to show");
-    if (!setup.softening && count > few_bodies && setup.kernel == Plummer::name && setup.integrator.pace() == Pace::single) {
+    if (!setup.softening && count > few_bodies && setup.kernel == Plummer::name &&
+        setup.integrator.pace() == Pace::single) {
         setup.softening = 0.04 * by_distance(setup.bodies)[count / 2].first;
         cli::note("softening by ", *setup.softening, "; set --softening for another length");
     }
@@ -145,7 +147,8 @@ std::unique_ptr<Scene> start_simulation(cli::Options options) {
         settings.shockwaves.least_speed *= size / settings.rate;
     }
     return cli::with_kernel(setup, [&]<SofteningPolicy Softening>() -> std::unique_ptr<Scene> {
-        if (setup.dim == 2) return std::make_unique<LiveScene<2, Softening>>(std::move(setup), settings);
+        if (setup.dim == 2)
+            return std::make_unique<LiveScene<2, Softening>>(std::move(setup), settings);
         return std::make_unique<LiveScene<3, Softening>>(std::move(setup), settings);
     });
 }

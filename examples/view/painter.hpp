@@ -73,8 +73,8 @@ public:
         components_.resize(mass.size());
         for (std::size_t i = 0; i < mass.size(); ++i)
             components_[i] = static_cast<std::uint8_t>(
-                is_few(bodies) ? (i == heaviest_ ? 0 : i + (i < heaviest_ ? 1 : 0))
- : !bodies.components().empty() ? palette_of(bodies.component(i))
+                is_few(bodies)                 ? (i == heaviest_ ? 0 : i + (i < heaviest_ ? 1 : 0))
+                : !bodies.components().empty() ? palette_of(bodies.component(i))
                 : ranks.size() <= most_components
                     ? ranks[mass[i]]
                     // A spread of masses, by decades.
@@ -122,7 +122,8 @@ public:
 private:
     /// A blue disc and a gold bulge, in a violet halo.
     static std::size_t palette_of(virial::Component component) {
-        return std::array<std::size_t, 6>{3, 4, 1, 0, 5, 2}[static_cast<std::size_t>(component) % 6];
+        return std::array<std::size_t, 6>{
+            3, 4, 1, 0, 5, 2}[static_cast<std::size_t>(component) % 6];
     }
 
     static constexpr std::size_t most_components = 8;

@@ -30,7 +30,8 @@ struct Frame {
 std::vector<Frame> list_snapshots(const fs::path& folder) {
     std::vector<Frame> all;
     for (const fs::directory_entry& entry : fs::directory_iterator{folder})
-        if ((entry.path().extension() == ".csv" || format_by_name(entry.path()) != Format::text) && entry.path().filename() != cli::snapshot_index)
+        if ((entry.path().extension() == ".csv" || format_by_name(entry.path()) != Format::text) &&
+            entry.path().filename() != cli::snapshot_index)
             all.push_back({entry.path(), 0});
     // Shorter names first, which puts 9 before 10.
     std::ranges::sort(all, {},

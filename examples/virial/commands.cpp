@@ -6,10 +6,9 @@
 #include <virial/diagnostics/profile.hpp>
 #include <virial/io/file.hpp>
 
-
 #include <algorithm>
-#include <vector>
 #include <utility>
+#include <vector>
 
 namespace cli {
 
@@ -19,21 +18,26 @@ void write_profile(const std::string& path, const std::vector<virial::Shell>& sh
     virial::FileReplacement file{path};
     file.write("inner,outer,bodies,mass,density\n");
     for (const virial::Shell& shell : shells)
-        file.write(virial::detail::join(shell.inner, ",", shell.outer, ",", shell.count, ",", shell.mass, ",", shell.density, "\n"));
+        file.write(virial::detail::join(shell.inner, ",", shell.outer, ",", shell.count, ",",
+                                        shell.mass, ",", shell.density, "\n"));
     file.commit();
 }
 
 /// Refuses a table that would replace the input, or that is named as a file of bodies.
 void require_table(const std::string& path, const char* option, const Options& options) {
-    if (same_file(path, options.input)) virial::fail(option, " would replace the input, ", options.input);
-    if (choose_format({}, path) != virial::Format::text) virial::fail("cannot write ", path, ": ", option, " is CSV here");
+    if (same_file(path, options.input))
+        virial::fail(option, " would replace the input, ", options.input);
+    if (choose_format({}, path) != virial::Format::text)
+        virial::fail("cannot write ", path, ": ", option, " is CSV here");
     require_writable(path);
 }
 
 } // namespace
 
-Report description(std::size_t bodies, int dim, double G, std::string_view kernel, std::string_view solver) {
-    return {{"bodies", bodies}, {"dimensions", dim}, {"G", G}, {"kernel", kernel}, {"solver", solver}};
+Report description(std::size_t bodies, int dim, double G, std::string_view kernel,
+                   std::string_view solver) {
+    return {
+        {"bodies", bodies}, {"dimensions", dim}, {"G", G}, {"kernel", kernel}, {"solver", solver}};
 }
 
 bool use_exact_energy(const Options& options, const Setup& setup, std::size_t most_bodies) {
@@ -46,11 +50,10 @@ bool use_exact_energy(const Options& options, const Setup& setup, std::size_t mo
     return false;
 }
 
-
-
 Report forces(const Options& options) {
     require_table(options.output, "--output", options);
-    if (!options.fields.empty()) virial::fail("forces gives the bodies' own gravity, so --field does not apply");
+    if (!options.fields.empty())
+        virial::fail("forces gives the bodies' own gravity, so --field does not apply");
     const auto engine = start_engine(load(options));
     Report report = engine->describe();
     const Timing timing = engine->forces(options.potential, options.repeat, options.output);
@@ -65,8 +68,10 @@ Report info(const Options& options) {
     require_table(options.profile, "--profile", options);
     Setup setup = load(options);
     if (!options.component.empty())
-        setup.bodies = select(std::move(setup.bodies),
-                              static_cast<Component>(std::ranges::find(component_names, options.component) - component_names.begin()));
+        setup.bodies =
+            select(std::move(setup.bodies),
+                   static_cast<Component>(std::ranges::find(component_names, options.component) -
+                                          component_names.begin()));
     const bool exact = use_exact_energy(options, setup, 100'000);
     const int dim = setup.dim;
     const bool has_fields = !setup.fields.empty();
@@ -74,11 +79,13 @@ Report info(const Options& options) {
     const auto sums = engine->diagnostics(exact);
     const Bodies<3> bodies = engine->bodies();
     if (!options.profile.empty())
-        write_profile(options.profile, dim == 2 ? density_profile(with_dimension<2>(bodies)) : density_profile(bodies));
+        write_profile(options.profile, dim == 2 ? density_profile(with_dimension<2>(bodies))
+                                                : density_profile(bodies));
 
     Report report = engine->describe();
     for (std::size_t type = 0; type < component_names.size(); ++type)
-        if (const auto count = std::ranges::count(bodies.components(), static_cast<Component>(type)))
+        if (const auto count =
+                std::ranges::count(bodies.components(), static_cast<Component>(type)))
             report[std::string{component_names[type]} + "_bodies"] = count;
     report["time"] = engine->time();
     const auto list = [dim](const virial::Vector<3>& v) {

@@ -14,11 +14,7 @@ Report forces(const Options& options);
 Report info(const Options& options);
 Report convert(const Options& options);
 
-
-
 /// Whether to sum the potential energy over all pairs. If not, it says so.
 bool use_exact_energy(const Options& options, const Setup& setup, std::size_t most_bodies);
-
-
 
 } // namespace cli

@@ -41,16 +41,19 @@ inline void append_config(const std::string& path, const CLI::App& app, Names& a
         const auto takers = app.get_subcommands(takes);
         if ((takers.empty() && !takes(&app)) || option == "--config")
             virial::fail(path, ": there is no option '", key, "'");
-        
+
         const bool applies =
             takes(&app) || std::ranges::any_of(takers, [&](const CLI::App* command) {
                 return command->get_name() == given[0];
             });
-        for (const nlohmann::json& one : value.is_array() ? value : nlohmann::json::array({value})) {
+        for (const nlohmann::json& one :
+             value.is_array() ? value : nlohmann::json::array({value})) {
             if (one.is_structured() || one.is_null())
-                virial::fail(path, ": '", key, "' must be a number, a string, a boolean or a list of them");
+                virial::fail(path, ": '", key,
+                             "' must be a number, a string, a boolean or a list of them");
             if (applies && !is_given(given, option))
-                arguments.push_back(option + "=" + (one.is_string() ? one.get<std::string>() : one.dump()));
+                arguments.push_back(option + "=" +
+                                    (one.is_string() ? one.get<std::string>() : one.dump()));
         }
     }
 }

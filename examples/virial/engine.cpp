@@ -37,11 +37,12 @@ Diagnostics<3> in_space(const Diagnostics<Dim>& sums) {
 
 template <int Dim, SofteningPolicy Softening, Precision Real>
 class EngineOf final : public Engine {
-using Sim = AnySimulation<Dim, Softening, Real>;
+    using Sim = AnySimulation<Dim, Softening, Real>;
 
 public:
     explicit EngineOf(Setup setup)
-        : sim_(setup.checkpoint.empty() ? simulation_of<Dim, Softening, Real>(std::move(setup)) : restore(setup)) {}
+        : sim_(setup.checkpoint.empty() ? simulation_of<Dim, Softening, Real>(std::move(setup))
+                                        : restore(setup)) {}
 
     [[nodiscard]] double time() const override { return sim_.time(); }
     [[nodiscard]] std::uint64_t steps() const override { return sim_.steps(); }
@@ -50,11 +51,14 @@ public:
         return in_space(exact ? sim_.diagnostics() : sim_.estimated_diagnostics());
     }
 
-    [[nodiscard]] Bodies<3> bodies() const override { return with_dimension<3>(Bodies<Dim>{sim_.bodies()}); }
+    [[nodiscard]] Bodies<3> bodies() const override {
+        return with_dimension<3>(Bodies<Dim>{sim_.bodies()});
+    }
 
     [[nodiscard]] Report describe() const override {
         const auto settings = sim_.settings();
-        return description(sim_.bodies().size(), Dim, settings.G, Softening::name, settings.solver.name());
+        return description(sim_.bodies().size(), Dim, settings.G, Softening::name,
+                           settings.solver.name());
     }
     [[nodiscard]] AnyIntegrator integrator() const override { return sim_.settings().integrator; }
 
@@ -64,16 +68,24 @@ public:
         settings.dt = dt;
         sim_.set_settings(settings);
     }
-    std::optional<double> suggested_step(double accuracy) override { return virial::suggested_step(sim_, accuracy); }
+    std::optional<double> suggested_step(double accuracy) override {
+        return virial::suggested_step(sim_, accuracy);
+    }
 
-    void watch(const EventSettings& settings, double energy_lost) override { events_.emplace(sim_, settings, energy_lost); }
+    void watch(const EventSettings& settings, double energy_lost) override {
+        events_.emplace(sim_, settings, energy_lost);
+    }
     bool advance(double end, std::uint64_t steps, const Respond& respond) override {
         if (events_) return events_->advance_to(end, respond, steps);
         sim_.advance_to(end, sim_.steps() + steps, [](const auto& /*sim*/) { return false; });
         return true;
     }
-    void save(const std::filesystem::path& path, std::string note) const override { save_checkpoint(path, sim_, std::move(note)); }
-    [[nodiscard]] double energy_lost() const override { return events_ ? events_->energy_lost() : 0; }
+    void save(const std::filesystem::path& path, std::string note) const override {
+        save_checkpoint(path, sim_, std::move(note));
+    }
+    [[nodiscard]] double energy_lost() const override {
+        return events_ ? events_->energy_lost() : 0;
+    }
 
     Timing forces(bool with_potential, int repeat, const std::filesystem::path& output) override {
         VectorColumn<Dim, Real> acceleration;
@@ -118,7 +130,8 @@ private:
 template <int Dim>
 std::unique_ptr<Engine> make_engine(Setup setup) {
     return with_kernel(setup, [&]<SofteningPolicy Softening>() -> std::unique_ptr<Engine> {
-        if (setup.in_float) return std::make_unique<EngineOf<Dim, Softening, float>>(std::move(setup));
+        if (setup.in_float)
+            return std::make_unique<EngineOf<Dim, Softening, float>>(std::move(setup));
         return std::make_unique<EngineOf<Dim, Softening, double>>(std::move(setup));
     });
 }

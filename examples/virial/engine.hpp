@@ -48,14 +48,15 @@ public:
     /// Takes up to `steps` toward `end`. Returns false if an event stopped it.
     virtual bool advance(double end, std::uint64_t steps, const Respond& respond) = 0;
     virtual void save(const std::filesystem::path& path, std::string note) const = 0;
-    
+
     [[nodiscard]] virtual double energy_lost() const = 0;
 
     /// The best of `repeat` evaluations. The results go to `output`, unless that is empty.
     virtual Timing forces(bool potential, int repeat, const std::filesystem::path& output) = 0;
 };
 
-Report description(std::size_t bodies, int dim, double G, std::string_view kernel, std::string_view solver);
+Report description(std::size_t bodies, int dim, double G, std::string_view kernel,
+                   std::string_view solver);
 
 /// Each instance is compiled on its own, from engine.cpp.
 template <int Dim>

@@ -20,7 +20,8 @@ using virial::Format;
 namespace {
 
 /// In the order of `Format`.
-constexpr std::array<std::string_view, 5> format_names{"csv", "gadget1", "gadget2", "tipsy", "hdf5"};
+constexpr std::array<std::string_view, 5> format_names{"csv", "gadget1", "gadget2", "tipsy",
+                                                       "hdf5"};
 
 void start_hdf5([[maybe_unused]] const std::filesystem::path& path) {
 #if defined(VIRIAL_WITH_HDF5)
@@ -56,17 +57,21 @@ void write_bodies(const std::filesystem::path& path, const virial::Bodies<3>& bo
 }
 
 Format choose_format(const std::string& name, const std::filesystem::path& path) {
-    const Format format = name.empty() ? virial::format_by_name(path)
-                                       : static_cast<Format>(std::ranges::find(format_names, name) - format_names.begin());
+    const Format format =
+        name.empty()
+            ? virial::format_by_name(path)
+            : static_cast<Format>(std::ranges::find(format_names, name) - format_names.begin());
     if (format == Format::hdf5) start_hdf5(path);
     for (const char* other : {".json", ".npy", ".npz", ".xlsx", ".fits"})
         if (name.empty() && path.extension() == other)
-            virial::fail("cannot write ", path.string(), ": the formats are .csv, .gadget, .gadget2, .tipsy and .hdf5");
+            virial::fail("cannot write ", path.string(),
+                         ": the formats are .csv, .gadget, .gadget2, .tipsy and .hdf5");
     return format;
 }
 
 const char* extension_of(Format format) {
-    return std::array{".csv", ".gadget", ".gadget2", ".tipsy", ".hdf5"}.at(static_cast<std::size_t>(format));
+    return std::array{".csv", ".gadget", ".gadget2", ".tipsy", ".hdf5"}.at(
+        static_cast<std::size_t>(format));
 }
 
 void note_losses(Format format, const virial::Bodies<3>& bodies, double G) {
@@ -76,7 +81,8 @@ void note_losses(Format format, const virial::Bodies<3>& bodies, double G) {
     };
     loses(format != Format::text && bodies.has_names(), "names");
     loses(format != Format::text && !bodies.radii().empty(), "radii");
-    loses(format == Format::gadget1 && !bodies.softenings().empty(), "softening lengths (gadget2 does)");
+    loses(format == Format::gadget1 && !bodies.softenings().empty(),
+          "softening lengths (gadget2 does)");
     loses(format == Format::tipsy, "ids, double precision, the difference of disc and bulge");
     const bool loses_G = (format == Format::text || format == Format::tipsy) && G != 1;
     loses(loses_G, "G");
@@ -86,7 +92,8 @@ void note_losses(Format format, const virial::Bodies<3>& bodies, double G) {
 }
 
 void require_writable(const std::string& path) {
-    if (!path.empty() && !std::filesystem::is_other(path)) const virial::FileReplacement trial{path};
+    if (!path.empty() && !std::filesystem::is_other(path))
+        const virial::FileReplacement trial{path};
 }
 
 bool same_file(const std::string& a, const std::string& b) {

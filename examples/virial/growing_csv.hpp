@@ -24,7 +24,8 @@ public:
         in.seekg(static_cast<std::streamoff>(ledger.bytes - row.size()));
         in.read(row.data(), static_cast<std::streamsize>(row.size()));
         if (row != ledger.last_row)
-            virial::fail(ledger.path, " has changed since the checkpoint; restore it, or move it away to start a new one");
+            virial::fail(ledger.path, " has changed since the checkpoint; restore it, or move it "
+                                      "away to start a new one");
     }
 
     GrowingCsv(Ledger& ledger, const char* header) : ledger_(ledger) {
@@ -32,7 +33,8 @@ public:
             note(ledger.path, " is gone, so it starts anew");
             ledger.bytes = 0;
         }
-        if (std::filesystem::is_regular_file(ledger.path)) std::filesystem::resize_file(ledger.path, ledger.bytes);
+        if (std::filesystem::is_regular_file(ledger.path))
+            std::filesystem::resize_file(ledger.path, ledger.bytes);
         out_.open(ledger.path, std::ios::binary | std::ios::app);
         if (ledger.bytes == 0) row(header);
     }
@@ -40,7 +42,8 @@ public:
     template <class First, class... Rest>
     void row(const First& first, const Rest&... rest) {
         std::string text = virial::detail::join(first, virial::detail::join(",", rest)..., "\n");
-        if (!(out_ << text << std::flush)) virial::fail("cannot write ", ledger_.path, ": ", virial::detail::last_system_error());
+        if (!(out_ << text << std::flush))
+            virial::fail("cannot write ", ledger_.path, ": ", virial::detail::last_system_error());
         ledger_.bytes += text.size();
         ledger_.last_row = std::move(text);
     }

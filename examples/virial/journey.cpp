@@ -32,11 +32,13 @@ public:
             goes_on = advance();
             const bool done = !goes_on || engine_.time() == plan_.until;
             const auto is_due = [&](const Recurrence& every) {
-                return done || engine_.steps() - before == every.steps_left(before) || engine_.time() == every.next_time(from, plan_.until);
+                return done || engine_.steps() - before == every.steps_left(before) ||
+                       engine_.time() == every.next_time(from, plan_.until);
             };
             if (done) recorders_.output();
             if (is_due(plan_.snapshot_every)) recorders_.snapshot();
-            if (is_due(plan_.log_every)) recorders_.log(last = engine_.diagnostics(plan_.exact_energy));
+            if (is_due(plan_.log_every))
+                recorders_.log(last = engine_.diagnostics(plan_.exact_energy));
             if (!goes_on) return false;
             if (!done && (is_due(plan_.checkpoint_every) || is_overdue())) save();
             progress.show((engine_.time() - start) / (plan_.until - start), engine_.time());
@@ -57,14 +59,16 @@ private:
     bool advance() {
         double end = plan_.until;
         std::uint64_t steps = stride_;
-        for (const Recurrence* every : {&plan_.log_every, &plan_.snapshot_every, &plan_.checkpoint_every}) {
+        for (const Recurrence* every :
+             {&plan_.log_every, &plan_.snapshot_every, &plan_.checkpoint_every}) {
             const double next = every->next_time(engine_.time(), plan_.until);
             if (std::abs(next - engine_.time()) < std::abs(end - engine_.time())) end = next;
             steps = std::min(steps, every->steps_left(engine_.steps()));
         }
         const Stopwatch watch;
         const std::uint64_t before = engine_.steps();
-        const bool goes_on = engine_.advance(end, steps, [&](const Event& event) { return respond(event); });
+        const bool goes_on =
+            engine_.advance(end, steps, [&](const Event& event) { return respond(event); });
         plan_.energy_lost = engine_.energy_lost();
         seconds += watch.seconds();
         if (engine_.steps() - before == stride_ && watch.seconds() < 0.02) stride_ *= 2;
@@ -78,13 +82,16 @@ private:
                                                                        : events.on_encounter;
         recorders_.event(event, word);
         if (word == "report") return Response::proceed;
-        return word == "stop" ? Response::stop : word == "merge" ? Response::merge : Response::remove;
+        return word == "stop"    ? Response::stop
+               : word == "merge" ? Response::merge
+                                 : Response::remove;
     }
 
     /// By default, saving takes at most 2% of the time.
     [[nodiscard]] bool is_overdue() const {
         const Recurrence& every = plan_.checkpoint_every;
-        return every.steps == 0 && every.interval == 0 && since_save_.seconds() > std::max(30.0, 50 * save_seconds_);
+        return every.steps == 0 && every.interval == 0 &&
+               since_save_.seconds() > std::max(30.0, 50 * save_seconds_);
     }
 
     [[noreturn]] void stop_for(int signal) {
@@ -97,7 +104,7 @@ private:
     Plan& plan_;
     const std::string& checkpoint_;
     Recorders& recorders_;
-    
+
     std::uint64_t stride_ = 1; ///< Steps between looks at the clock.
     Stopwatch since_save_;
     double save_seconds_ = 0;
@@ -108,8 +115,9 @@ private:
 Report travel(Engine& engine, Plan plan, const std::string& checkpoint, bool fresh) {
     std::optional<Signals> signals;
     if (!checkpoint.empty()) signals.emplace();
-    const virial::EventSettings watched{!plan.events.on_collision.empty(), plan.events.encounter_distance,
-                                        plan.events.escape_distance, engine.steps() == 0 && plan.event_count == 0};
+    const virial::EventSettings watched{!plan.events.on_collision.empty(),
+                                        plan.events.encounter_distance, plan.events.escape_distance,
+                                        engine.steps() == 0 && plan.event_count == 0};
     watched.validate();
     if (watched.any()) engine.watch(watched, plan.energy_lost);
     virial::Diagnostics<3> last = engine.diagnostics(plan.exact_energy);
@@ -124,14 +132,16 @@ Report travel(Engine& engine, Plan plan, const std::string& checkpoint, bool fre
     // Saved first, so that whatever the run writes can be resumed. That then records the start.
     if (fresh) journey.save();
     if (plan.snapshot_count == 0) recorders.snapshot();
-    if (!plan.log.last_row.empty() && plan.log.last_row.size() == plan.log.bytes) recorders.log(last);
+    if (!plan.log.last_row.empty() && plan.log.last_row.size() == plan.log.bytes)
+        recorders.log(last);
     if (engine.time() == plan.until) recorders.output();
     const bool arrived = journey.go(signals, last);
     plan.finished = true;
     journey.save();
 
     const double error = recorders.energy_error(last);
-    if (std::abs(error) > 0.01) note("the energy changed by over 1%; try a smaller --dt or some --softening");
+    if (std::abs(error) > 0.01)
+        note("the energy changed by over 1%; try a smaller --dt or some --softening");
     Report report = engine.describe();
     report["integrator"] = engine.integrator().name();
     if (engine.integrator().pace() != virial::Pace::adaptive) report["dt"] = engine.dt();

@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
         const std::string& name = options->command;
         const auto command = name == "run"      ? cli::run
                              : name == "resume" ? cli::resume
- : name == "forces" ? cli::forces
+                             : name == "forces" ? cli::forces
                              : name == "info"   ? cli::info
                                                 : cli::convert;
         cli::print(command(*options), options->json);

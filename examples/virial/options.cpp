@@ -7,15 +7,12 @@
 
 #include <CLI/CLI.hpp>
 
-
 #include <algorithm>
 #include <string>
 #include <vector>
 
 namespace cli {
 namespace {
-
-
 
 CLI::IsMember one_of(const Names& names) { return CLI::IsMember(names); }
 
@@ -41,19 +38,29 @@ void add_shape(CLI::App& command, Shape& shape) {
     add("--pericentre", shape.pericentre, "Of a merger's orbit [4 scale lengths]");
     add("--eccentricity", shape.eccentricity, "Of a merger's orbit [1], or of kepler [0.5]");
     add("--separation", shape.separation, "Of a merger at the start [60 scale lengths]");
-    add("--spin1", shape.spin1, "Inclination,azimuth of the first disc in degrees [0,0]")->delimiter(',')->allow_extra_args(false);
-    add("--spin2", shape.spin2, "The same for the second [60,0]")->delimiter(',')->allow_extra_args(false);
-    add("--galaxy", shape.galaxies, "A file to merge with itself, or with a second --galaxy")->allow_extra_args(false);
+    add("--spin1", shape.spin1, "Inclination,azimuth of the first disc in degrees [0,0]")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add("--spin2", shape.spin2, "The same for the second [60,0]")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add("--galaxy", shape.galaxies, "A file to merge with itself, or with a second --galaxy")
+        ->allow_extra_args(false);
 }
 
 void add_softening(CLI::App& command, Options& options) {
     const auto take = [&options](const std::string& text) {
         if (text.find('=') != std::string::npos) options.component_softening = text;
         else if (!(options.softening = virial::detail::parse_number(text, false)))
-            virial::fail("--softening must be a length, or a list such as halo=1,disc=0.4, but is '", text, "'");
+            virial::fail(
+                "--softening must be a length, or a list such as halo=1,disc=0.4, but is '", text,
+                "'");
     };
-    command.add_option_function<std::string>("--softening", take,
-        "Softening length, or one a component as in halo=1,disc=0.4 [0; 0.5 for radius-plummer]")->group("Physics");
+    command
+        .add_option_function<std::string>("--softening", take,
+                                          "Softening length, or one a component as in "
+                                          "halo=1,disc=0.4 [0; 0.5 for radius-plummer]")
+        ->group("Physics");
 }
 
 void add_format(CLI::App& command, Options& options) {
@@ -65,22 +72,25 @@ void add_format(CLI::App& command, Options& options) {
 
 void add_input(CLI::App& command, Options& options) {
     command
-        .add_option("INPUT", options.input,
-                    "A text table, a Gadget, Tipsy or Horizons file, or preset:NAME with NAME one of " + preset_list())
- ->required();
+        .add_option(
+            "INPUT", options.input,
+            "A text table, a Gadget, Tipsy or Horizons file, or preset:NAME with NAME one of " +
+                preset_list())
+        ->required();
     add_shape(command, options.shape);
     add_softening(command, options);
     const auto add = [&](const char* name, auto& value, const char* help) {
         return command.add_option(name, value, help)->group("Input");
     };
-    add("--count", options.count, "Bodies in a preset [1000; 20000 for galaxies]")->check(whole_number());
+    add("--count", options.count, "Bodies in a preset [1000; 20000 for galaxies]")
+        ->check(whole_number());
     add("--seed", options.seed, "Random seed of a preset [1]")->check(whole_number());
     add("--columns", options.columns, "Names for a table's columns, such as x,y,z,mass");
     add("--dim", options.dim, "Dimensions [2 if a table has no z, else 3]")
         ->check(CLI::IsMember({2, 3}));
     add("--G", options.G, "The gravitational constant [from the input, else 1]");
     add("--units", options.units, "The units of the input, which set G and go into the output")
- ->check(one_of({"nbody", "si", "au-year-msun", "au-day-msun", "kpc-kms-msun", "gadget"}));
+        ->check(one_of({"nbody", "si", "au-year-msun", "au-day-msun", "kpc-kms-msun", "gadget"}));
     command
         .add_option(
             "--config",
@@ -99,15 +109,19 @@ void add_physics(CLI::App& command, Options& options) {
     add("--theta", options.theta, "Opening angle of barnes-hut; smaller is more accurate [0.5]")
         ->excludes("--tolerance");
     add("--integrator", options.integrator,
-        "verlet, block-verlet, gauss-radau, wisdom-holman, yoshida4, omelyan4, blanes-moan6, kahan-li8, rk4, "
-        "symplectic-euler, euler or constant-acceleration [verlet; gauss-radau for few unsoftened bodies with no --dt]");
-    add("--accuracy", options.accuracy, "Of block-verlet and of the default --dt [0.2], or gauss-radau's tolerance [1e-7]");
+        "verlet, block-verlet, gauss-radau, wisdom-holman, yoshida4, omelyan4, blanes-moan6, "
+        "kahan-li8, rk4, "
+        "symplectic-euler, euler or constant-acceleration [verlet; gauss-radau for few unsoftened "
+        "bodies with no --dt]");
+    add("--accuracy", options.accuracy,
+        "Of block-verlet and of the default --dt [0.2], or gauss-radau's tolerance [1e-7]");
     add("--field", options.fields,
-        "An extra force: point-mass, nfw, miyamoto-nagai or relativity, with settings as in nfw:mass=10,radius=5")->allow_extra_args(false);
+        "An extra force: point-mass, nfw, miyamoto-nagai or relativity, with settings as in "
+        "nfw:mass=10,radius=5")
+        ->allow_extra_args(false);
     add("--kernel", options.kernel,
         "Softening law [spline if the bodies have softening lengths, else plummer]")
         ->check(one_of({"plummer", "radius-plummer", "spline"}));
-    
 
     add("--threads", options.threads, "Threads; 0 uses every core [0]")->check(CLI::Range(0, 4096));
     if (command.get_parent() == nullptr) return;
@@ -122,22 +136,33 @@ void add_events(CLI::App& run, Options& options) {
         return run.add_option(name, value, help)->group("Events");
     };
     EventOptions& events = options.events;
-    add("--on-collision", events.on_collision, "Look for bodies that touch, by their radii")->check(one_of({"report", "stop", "merge"}));
+    add("--on-collision", events.on_collision, "Look for bodies that touch, by their radii")
+        ->check(one_of({"report", "stop", "merge"}));
     add("--encounter-distance", events.encounter_distance, "Look for pairs that come this close");
-    add("--on-encounter", events.on_encounter, "[report]")->check(one_of({"report", "stop", "merge"}))->needs("--encounter-distance");
-    add("--escape-distance", events.escape_distance, "Look for bodies that go this far from the centre of mass");
-    add("--on-escape", events.on_escape, "[report]")->check(one_of({"report", "stop", "remove"}))->needs("--escape-distance");
+    add("--on-encounter", events.on_encounter, "[report]")
+        ->check(one_of({"report", "stop", "merge"}))
+        ->needs("--encounter-distance");
+    add("--escape-distance", events.escape_distance,
+        "Look for bodies that go this far from the centre of mass");
+    add("--on-escape", events.on_escape, "[report]")
+        ->check(one_of({"report", "stop", "remove"}))
+        ->needs("--escape-distance");
     add("--event-log", options.event_log, "Write every event to this CSV file");
 }
 
 void add_resume(CLI::App& app, Options& options) {
-    CLI::App* resume = app.add_subcommand("resume", "Continue a run from its checkpoint, with the same bits");
-    resume->add_option("CHECKPOINT", options.input, "The file that run --checkpoint wrote")->required();
+    CLI::App* resume =
+        app.add_subcommand("resume", "Continue a run from its checkpoint, with the same bits");
+    resume->add_option("CHECKPOINT", options.input, "The file that run --checkpoint wrote")
+        ->required();
     resume->add_option("--until", options.until, "The end time [that of the run]");
-    resume->add_option("--output", options.output, "Write the final state to this file [that of an unfinished run]");
+    resume->add_option("--output", options.output,
+                       "Write the final state to this file [that of an unfinished run]");
     add_format(*resume, options);
-    resume->add_option("--checkpoint", options.checkpoint, "Write further checkpoints to another file");
-    resume->add_option("--threads", options.threads, "Threads; 0 uses every core [0]")->check(CLI::Range(0, 4096));
+    resume->add_option("--checkpoint", options.checkpoint,
+                       "Write further checkpoints to another file");
+    resume->add_option("--threads", options.threads, "Threads; 0 uses every core [0]")
+        ->check(CLI::Range(0, 4096));
     resume->add_flag("--json", options.json, "Print the result as one JSON object");
 }
 
@@ -167,9 +192,13 @@ void add_commands(CLI::App& app, Options& options) {
                     "Time between snapshots [a tenth of the run]")
         ->needs("--snapshots");
     run->add_option("--snapshot-format", options.snapshot_format, "[that of the output]")
-        ->check(one_of({"csv", "gadget1", "gadget2", "tipsy", "hdf5"}))->needs("--snapshots");
-    run->add_option("--checkpoint", options.checkpoint, "Save the run to this file at intervals, at the end, and on SIGINT or SIGTERM");
-    run->add_option("--checkpoint-every", options.checkpoint_every, "Simulated time between checkpoints [30 seconds of real time]")->needs("--checkpoint");
+        ->check(one_of({"csv", "gadget1", "gadget2", "tipsy", "hdf5"}))
+        ->needs("--snapshots");
+    run->add_option("--checkpoint", options.checkpoint,
+                    "Save the run to this file at intervals, at the end, and on SIGINT or SIGTERM");
+    run->add_option("--checkpoint-every", options.checkpoint_every,
+                    "Simulated time between checkpoints [30 seconds of real time]")
+        ->needs("--checkpoint");
     add_events(*run, options);
     add_resume(app, options);
 
@@ -187,17 +216,20 @@ void add_commands(CLI::App& app, Options& options) {
         ->check(one_of({"gas", "halo", "disc", "bulge", "star", "boundary"}));
 
     CLI::App* convert = add_command("convert", "Write the bodies in another format");
-    convert->add_option("OUTPUT", options.output, "Ending in .csv, .gadget, .gadget2, .tipsy or .hdf5")->required();
+    convert
+        ->add_option("OUTPUT", options.output, "Ending in .csv, .gadget, .gadget2, .tipsy or .hdf5")
+        ->required();
     add_format(*convert, options);
-    convert->add_option("--precision", options.precision, "[double]")->check(one_of({"float", "double"}));
+    convert->add_option("--precision", options.precision, "[double]")
+        ->check(one_of({"float", "double"}));
 }
 
 void add_viewer(CLI::App& app, Options& options) {
     add_input(app, options);
     add_physics(app, options);
     app.get_option("INPUT")->required(false)->description(
-        "A file of bodies, a folder of snapshots, or preset:NAME with NAME one of " + preset_list() +
-        " [preset:star-system]");
+        "A file of bodies, a folder of snapshots, or preset:NAME with NAME one of " +
+        preset_list() + " [preset:star-system]");
     app.get_option("--count")->description("Bodies in a preset [20000]");
     app.get_option("--tolerance")
         ->description("Relative force error that 99% of the bodies stay below [1e-2]");
@@ -266,12 +298,13 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     CLI::App app{"Gravitational N-body simulation.", "virial"};
     add_commands(app, options);
     app.require_subcommand(0, 1);
-    app.footer("Examples:\n"
-               "  virial run preset:plummer --count 10000 --softening 0.02 --dt 0.01 --until 1\n"
-               "  virial run preset:merger --until 150 --checkpoint run.ckpt --output merged.gadget\n"
- "  virial run preset:solar-system --until 365.25\n"
- "  virial info cluster.csv\n"
-               "  virial run --help");
+    app.footer(
+        "Examples:\n"
+        "  virial run preset:plummer --count 10000 --softening 0.02 --dt 0.01 --until 1\n"
+        "  virial run preset:merger --until 150 --checkpoint run.ckpt --output merged.gadget\n"
+        "  virial run preset:solar-system --until 365.25\n"
+        "  virial info cluster.csv\n"
+        "  virial run --help");
 
     if (!parse(app, argc, argv)) return std::nullopt;
     if (app.get_subcommands().empty())

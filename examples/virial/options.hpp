@@ -12,12 +12,13 @@ namespace cli {
 
 inline constexpr std::string_view preset_prefix = "preset:";
 inline constexpr std::array<std::string_view, 12> presets{
-    "star-system", "plummer", "uniform-sphere", "cold-disc", "kepler", "figure-eight",
-    "hernquist", "king", "galaxy", "merger", "solar-system", "pythagorean"};
+    "star-system", "plummer", "uniform-sphere", "cold-disc", "kepler",       "figure-eight",
+    "hernquist",   "king",    "galaxy",         "merger",    "solar-system", "pythagorean"};
 inline constexpr std::string_view default_scene = "preset:star-system";
 
 inline bool exists_in_2d(std::string_view preset) {
-    return preset != "hernquist" && preset != "king" && preset != "galaxy" && preset != "merger" && preset != "solar-system";
+    return preset != "hernquist" && preset != "king" && preset != "galaxy" && preset != "merger" &&
+           preset != "solar-system";
 }
 
 /// The presets, with commas between them.

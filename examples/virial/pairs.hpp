@@ -23,12 +23,16 @@ public:
         namespace detail = virial::detail;
         for (const detail::TextField& field : detail::split(text, ',')) {
             const std::size_t mark = field.text.find('=');
-            const auto value = mark == std::string_view::npos ? std::nullopt : detail::parse_number(field.text.substr(mark + 1), false);
-            if (!value) virial::fail(option_, ": '", field.text, "' is not of the form name=number");
+            const auto value = mark == std::string_view::npos
+                                   ? std::nullopt
+                                   : detail::parse_number(field.text.substr(mark + 1), false);
+            if (!value)
+                virial::fail(option_, ": '", field.text, "' is not of the form name=number");
             std::string name{detail::trim(field.text.substr(0, mark))};
             if (name == "disk") name = "disc";
             std::ranges::replace(name, '-', '_');
-            if (!values_.emplace(name, *value).second) virial::fail(option_, " gives ", name, " twice");
+            if (!values_.emplace(name, *value).second)
+                virial::fail(option_, " gives ", name, " twice");
         }
     }
 
@@ -39,7 +43,8 @@ public:
     }
 
     void finish() const {
-        if (!values_.empty()) virial::fail(option_, ": '", values_.begin()->first, "' is not one of ", known_);
+        if (!values_.empty())
+            virial::fail(option_, ": '", values_.begin()->first, "' is not one of ", known_);
     }
 
     void load(virial::Archivable auto& target) {
@@ -58,12 +63,15 @@ private:
         std::size_t begin(std::string_view name, Kind kind, std::size_t count) override {
             value_ = pairs_.take(name);
             is_real_ = kind == Kind::real;
-            require(!value_ || is_real_ || (*value_ == std::round(*value_) && std::abs(*value_) < 0x1p53), name);
+            require(!value_ || is_real_ ||
+                        (*value_ == std::round(*value_) && std::abs(*value_) < 0x1p53),
+                    name);
             return count;
         }
         void transfer(void* value) override {
             if (value_ && is_real_) *static_cast<double*>(value) = *value_;
-            else if (value_) *static_cast<std::int64_t*>(value) = static_cast<std::int64_t>(*value_);
+            else if (value_)
+                *static_cast<std::int64_t*>(value) = static_cast<std::int64_t>(*value_);
         }
 
         Pairs& pairs_;

@@ -29,7 +29,9 @@ struct Recurrence {
         const double next = origin + count * stride;
         return (end - next) / stride > 1e-9 && next != now ? next : end;
     }
-    [[nodiscard]] std::uint64_t steps_left(std::uint64_t now) const { return steps == 0 ? ~std::uint64_t{0} : steps - now % steps; }
+    [[nodiscard]] std::uint64_t steps_left(std::uint64_t now) const {
+        return steps == 0 ? ~std::uint64_t{0} : steps - now % steps;
+    }
 };
 
 /// A CSV file that grows during a run.
@@ -63,7 +65,8 @@ struct Plan {
     /// Paths are stored relative to the checkpoint, so that their folder can be moved.
     [[nodiscard]] std::string to_note(const std::filesystem::path& checkpoint) const;
     /// Gives nothing for a note that another program wrote.
-    static std::optional<Plan> from_note(const std::string& note, const std::filesystem::path& checkpoint);
+    static std::optional<Plan> from_note(const std::string& note,
+                                         const std::filesystem::path& checkpoint);
 };
 
 } // namespace cli

@@ -47,7 +47,8 @@ std::optional<Bodies<Dim>> in_any_dimension(std::string_view name, Options& left
         return cold_disc<Dim>(disc);
     }
     if (name == "star-system") return star_system<Dim>(G);
-    if (name == "kepler") return kepler_pair<Dim>({.eccentricity = take(left.shape.eccentricity, 0.5), .G = G});
+    if (name == "kepler")
+        return kepler_pair<Dim>({.eccentricity = take(left.shape.eccentricity, 0.5), .G = G});
     if (name == "pythagorean") return pythagorean<Dim>();
     if (name != "figure-eight") return std::nullopt;
     if (G != 1) fail("preset:figure-eight needs G = 1");
@@ -66,11 +67,15 @@ Encounter encounter_of(Shape& shape, Encounter orbit, double length) {
     orbit.pericentre = take(shape.pericentre, orbit.pericentre * length) / length;
     orbit.separation = take(shape.separation, orbit.separation * length) / length;
     orbit.eccentricity = take(shape.eccentricity, orbit.eccentricity);
-    for (const auto& [option, spin] : {std::pair{&shape.spin1, &orbit.first}, {&shape.spin2, &orbit.second}}) {
+    for (const auto& [option, spin] :
+         {std::pair{&shape.spin1, &orbit.first}, {&shape.spin2, &orbit.second}}) {
         constexpr double degree = std::numbers::pi / 180;
         const std::vector<double> angles = std::exchange(*option, {});
-        if (angles.size() > 2) fail("a spin has an inclination and an azimuth, but ", angles.size(), " angles are given");
-        if (!angles.empty()) *spin = {angles[0] * degree, angles.size() > 1 ? angles[1] * degree : 0};
+        if (angles.size() > 2)
+            fail("a spin has an inclination and an azimuth, but ", angles.size(),
+                 " angles are given");
+        if (!angles.empty())
+            *spin = {angles[0] * degree, angles.size() > 1 ? angles[1] * degree : 0};
     }
     return orbit;
 }
@@ -78,36 +83,44 @@ Encounter encounter_of(Shape& shape, Encounter orbit, double length) {
 void merge_files(Options& left, std::optional<double> G, Snapshot& result) {
     const auto files = std::exchange(left.shape.galaxies, {});
     if (files.size() > 2) fail("a merger has two galaxies, but --galaxy names ", files.size());
-    if (!left.shape.pericentre || !left.shape.separation) fail("with --galaxy, give --pericentre and --separation");
+    if (!left.shape.pericentre || !left.shape.separation)
+        fail("with --galaxy, give --pericentre and --separation");
     Snapshot first = read_bodies(files.front(), left.columns);
     Snapshot second = files.size() == 1 ? first : read_bodies(files.back(), left.columns);
-    if (!G && first.G != second.G) fail("the two galaxies' files differ in G; give --G if their units are the same");
-    if (!G && !first.G && first.format != Format::text) fail(files.front(), " does not hold G; give --G or --units");
+    if (!G && first.G != second.G)
+        fail("the two galaxies' files differ in G; give --G if their units are the same");
+    if (!G && !first.G && first.format != Format::text)
+        fail(files.front(), " does not hold G; give --G or --units");
     result.G = G ? G : first.G;
     if (!G) result.units = first.units;
-    result.bodies = merger(std::move(first.bodies), std::move(second.bodies), encounter_of(left.shape, {}, 1), result.G.value_or(1));
+    result.bodies = merger(std::move(first.bodies), std::move(second.bodies),
+                           encounter_of(left.shape, {}, 1), result.G.value_or(1));
 }
 
-void make_solid(std::string_view name, Options& left, std::optional<double> given_G, Preset& preset) {
+void make_solid(std::string_view name, Options& left, std::optional<double> given_G,
+                Preset& preset) {
     const double G = given_G.value_or(1);
     Snapshot& result = preset.snapshot;
     if (name == "hernquist") {
         result.bodies = hernquist_sphere(cloud(HernquistSphere{}, left, G));
     } else if (name == "king") {
-        result.bodies = king_sphere(cloud(KingSphere{.depth = take(left.shape.depth, KingSphere{}.depth)}, left, G));
+        result.bodies = king_sphere(
+            cloud(KingSphere{.depth = take(left.shape.depth, KingSphere{}.depth)}, left, G));
     } else if (name == "galaxy") {
         result.bodies = galaxy(galaxy_of(left, G, preset));
     } else if (name == "solar-system") {
         const Units lengths = result.units.value_or(units::au_day_solar_mass);
         result.bodies = solar_system(G, lengths);
         // The unit of mass is whatever gives this G.
-        if (!result.units) result.units = {lengths.length, lengths.mass * G / lengths.G(), lengths.time};
+        if (!result.units)
+            result.units = {lengths.length, lengths.mass * G / lengths.G(), lengths.time};
     } else if (!left.shape.galaxies.empty()) {
         merge_files(left, given_G, result);
     } else {
         const Galaxy model = galaxy_of(left, G, preset);
         model.validate();
-        result.bodies = merger({model, take(left.shape.mass_ratio, 1.0), encounter_of(left.shape, {}, model.radius)});
+        result.bodies = merger(
+            {model, take(left.shape.mass_ratio, 1.0), encounter_of(left.shape, {}, model.radius)});
     }
 }
 
@@ -115,19 +128,25 @@ void make_solid(std::string_view name, Options& left, std::optional<double> give
 
 void require_no_shape(const Options& options) {
     const Shape& shape = options.shape;
-    for (const auto& [given, name] :
-         {std::pair{options.count.has_value(), "--count"}, {shape.mass.has_value(), "--mass"},
-          {shape.radius.has_value(), "--radius"}, {shape.depth.has_value(), "--depth"},
-          {shape.toomre_q.has_value(), "--toomre-q"}, {shape.mass_ratio.has_value(), "--mass-ratio"},
-          {shape.pericentre.has_value(), "--pericentre"}, {shape.eccentricity.has_value(), "--eccentricity"},
-          {shape.separation.has_value(), "--separation"}, {!shape.spin1.empty(), "--spin1"},
-          {!shape.spin2.empty(), "--spin2"}, {!shape.galaxies.empty(), "--galaxy"}})
+    for (const auto& [given, name] : {std::pair{options.count.has_value(), "--count"},
+                                      {shape.mass.has_value(), "--mass"},
+                                      {shape.radius.has_value(), "--radius"},
+                                      {shape.depth.has_value(), "--depth"},
+                                      {shape.toomre_q.has_value(), "--toomre-q"},
+                                      {shape.mass_ratio.has_value(), "--mass-ratio"},
+                                      {shape.pericentre.has_value(), "--pericentre"},
+                                      {shape.eccentricity.has_value(), "--eccentricity"},
+                                      {shape.separation.has_value(), "--separation"},
+                                      {!shape.spin1.empty(), "--spin1"},
+                                      {!shape.spin2.empty(), "--spin2"},
+                                      {!shape.galaxies.empty(), "--galaxy"}})
         if (given) fail(name, " does not apply to ", options.input);
 }
 
 Preset make_preset(const Options& options, std::optional<double> G, std::optional<Units> units) {
     const std::string_view name = std::string_view{options.input}.substr(preset_prefix.size());
-    if (std::ranges::find(presets, name) == presets.end()) fail("there is no preset '", name, "'; use ", preset_list());
+    if (std::ranges::find(presets, name) == presets.end())
+        fail("there is no preset '", name, "'; use ", preset_list());
     Options left = options;
     Preset preset;
     Snapshot& result = preset.snapshot;

@@ -12,7 +12,8 @@ struct Preset {
 };
 
 /// `G` and `units` are those of the options, if any.
-Preset make_preset(const Options& options, std::optional<double> G, std::optional<virial::Units> units);
+Preset make_preset(const Options& options, std::optional<double> G,
+                   std::optional<virial::Units> units);
 
 /// Refuses the settings of presets.
 void require_no_shape(const Options& options);

@@ -20,20 +20,26 @@ namespace cli {
 class Recorders {
 public:
     Recorders(Engine& engine, Plan& plan, int dim) : engine_(engine), plan_(plan), dim_(dim) {
-        for (const Ledger* ledger : {&plan.log, &plan.snapshots, &plan.event_log}) GrowingCsv::require_intact(*ledger);
+        for (const Ledger* ledger : {&plan.log, &plan.snapshots, &plan.event_log})
+            GrowingCsv::require_intact(*ledger);
         if (!plan.snapshots.path.empty()) {
             make_folder(folder());
             index_.emplace(plan.snapshots, "file,step,time");
         }
         if (!plan.log.path.empty())
-            log_.emplace(plan.log, "step,time,energy,energy_error,kinetic_energy,potential_energy,virial_ratio,"
-                                   "px,py,pz,lx,ly,lz,r10,r50,r90,energy_lost");
-        if (!plan.event_log.path.empty()) events_.emplace(plan.event_log, "time,event,first,second,distance,response");
+            log_.emplace(
+                plan.log,
+                "step,time,energy,energy_error,kinetic_energy,potential_energy,virial_ratio,"
+                "px,py,pz,lx,ly,lz,r10,r50,r90,energy_lost");
+        if (!plan.event_log.path.empty())
+            events_.emplace(plan.event_log, "time,event,first,second,distance,response");
     }
 
     /// The change of energy as a share of the first, apart from what events took.
     [[nodiscard]] double energy_error(const virial::Diagnostics<3>& now) const {
-        return plan_.energy_scale > 0 ? (now.energy() + plan_.energy_lost - plan_.first_energy) / plan_.energy_scale : 0;
+        return plan_.energy_scale > 0
+                   ? (now.energy() + plan_.energy_lost - plan_.first_energy) / plan_.energy_scale
+                   : 0;
     }
 
     void log(const virial::Diagnostics<3>& now) {
@@ -41,43 +47,55 @@ public:
         const auto& p = now.momentum;
         const auto& l = now.angular_momentum;
         const std::vector<double> radii = virial::lagrangian_radii(engine_.bodies());
-        log_->row(engine_.steps(), engine_.time(), now.energy(), energy_error(now), now.kinetic_energy,
-                  now.potential_energy, now.virial_ratio(), p.x(), p.y(), p.z(), l.x(), l.y(), l.z(),
-                  radii[0], radii[1], radii[2], plan_.energy_lost);
+        log_->row(engine_.steps(), engine_.time(), now.energy(), energy_error(now),
+                  now.kinetic_energy, now.potential_energy, now.virial_ratio(), p.x(), p.y(), p.z(),
+                  l.x(), l.y(), l.z(), radii[0], radii[1], radii[2], plan_.energy_lost);
     }
 
     void snapshot() {
         if (!index_) return;
-        const std::string name = numbered("snapshot", plan_.snapshot_count, extension_of(plan_.snapshot_format));
+        const std::string name =
+            numbered("snapshot", plan_.snapshot_count, extension_of(plan_.snapshot_format));
         write(unsynced_.emplace_back(folder() / name), plan_.snapshot_format);
         ++plan_.snapshot_count;
         index_->row(name, engine_.steps(), engine_.time());
     }
 
     void output() {
-        if (!plan_.output.empty()) write(unsynced_.emplace_back(plan_.output), *plan_.writing.format);
+        if (!plan_.output.empty())
+            write(unsynced_.emplace_back(plan_.output), *plan_.writing.format);
     }
 
     void event(const virial::Event& event, const std::string& response) {
         constexpr std::uint64_t most_notes = 20;
         ++plan_.event_count;
-        if (events_) events_->row(event.time, event.name(), event.first, event.second, event.distance, response);
+        if (events_)
+            events_->row(event.time, event.name(), event.first, event.second, event.distance,
+                         response);
         if (response == "stop" || (!events_ && plan_.event_count <= most_notes))
-            note(event.name(), " of body ", event.first, event.first == event.second ? "" : virial::detail::join(" and body ", event.second),
+            note(event.name(), " of body ", event.first,
+                 event.first == event.second ? ""
+                                             : virial::detail::join(" and body ", event.second),
                  " at t = ", event.time, ": ", response);
-        if (!events_ && plan_.event_count == most_notes + 1) note("there are more events; --event-log lists all");
+        if (!events_ && plan_.event_count == most_notes + 1)
+            note("there are more events; --event-log lists all");
     }
 
     /// All that the checkpoint counts as written reaches the disk before it does.
     void checkpoint(const std::string& path) {
-        unsynced_.insert(unsynced_.end(), {plan_.log.path, plan_.snapshots.path, plan_.event_log.path});
+        unsynced_.insert(unsynced_.end(),
+                         {plan_.log.path, plan_.snapshots.path, plan_.event_log.path});
         for (const std::filesystem::path& file : std::exchange(unsynced_, {}))
-            if (!virial::detail::make_durable(file)) virial::fail("cannot write ", file.string(), ": ", virial::detail::last_system_error());
+            if (!virial::detail::make_durable(file))
+                virial::fail("cannot write ", file.string(), ": ",
+                             virial::detail::last_system_error());
         engine_.save(path, plan_.to_note(path));
     }
 
 private:
-    [[nodiscard]] std::filesystem::path folder() const { return std::filesystem::path{plan_.snapshots.path}.parent_path(); }
+    [[nodiscard]] std::filesystem::path folder() const {
+        return std::filesystem::path{plan_.snapshots.path}.parent_path();
+    }
 
     void write(const std::filesystem::path& path, virial::Format format) const {
         virial::WriteOptions options = plan_.writing;

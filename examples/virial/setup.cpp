@@ -43,7 +43,8 @@ bool flies_apart(const Bodies<3>& bodies) {
     double spread = 0;
     for (std::size_t i = 0; i < bodies.size(); ++i)
         spread += bodies.masses()[i] * (bodies.positions()[i] - sums.centre_of_mass).norm();
-    const double own_kinetic = sums.kinetic_energy - sums.momentum.dot(sums.centre_of_mass_velocity) / 2;
+    const double own_kinetic =
+        sums.kinetic_energy - sums.momentum.dot(sums.centre_of_mass_velocity) / 2;
     return bodies.size() > few_sources && own_kinetic * spread > 300 * std::pow(sums.total_mass, 3);
 }
 
@@ -51,16 +52,21 @@ Snapshot load_file(const Options& options) {
     require_no_shape(options);
     Snapshot file = read_bodies(options.input, options.columns);
     if (file.format == Format::checkpoint && options.command == "run")
-        fail(options.input, " is a checkpoint; continue it with resume, or convert it to start anew");
+        fail(options.input,
+             " is a checkpoint; continue it with resume, or convert it to start anew");
     if (file.format == Format::horizons && moves(options) && options.fields.empty())
-        fail(options.input, " has one body and no mass; give its centre as in --field point-mass:mass=1");
-    if (file.format == Format::horizons) note("Horizons gives no mass; taking the first row, as a tracer");
-    for (const std::string& column : file.ignored_columns) note("ignoring the column '", column, "'");
+        fail(options.input,
+             " has one body and no mass; give its centre as in --field point-mass:mass=1");
+    if (file.format == Format::horizons)
+        note("Horizons gives no mass; taking the first row, as a tracer");
+    for (const std::string& column : file.ignored_columns)
+        note("ignoring the column '", column, "'");
     if (const auto gas = std::ranges::count(file.bodies.components(), Component::gas))
         note("the ", gas, " gas bodies are loaded as plain mass, with no pressure");
 
     if (given_G(options)) {
-        if (file.has_unit_labels) note("the units in the header are not converted; they must all match G");
+        if (file.has_unit_labels)
+            note("the units in the header are not converted; they must all match G");
     } else if (file.G) {
         if (*file.G != 1) note("the file sets G = ", *file.G);
     } else if (file.has_unit_labels) {
@@ -68,7 +74,8 @@ Snapshot load_file(const Options& options) {
     } else if (file.format != Format::text) {
         const char* advice = "give --G, or --units gadget for kpc, 1e10 solar masses and km/s";
         if (moves(options) && flies_apart(file.bodies))
-            fail(options.input, " does not hold G, and with G = 1 its bodies would fly apart; ", advice);
+            fail(options.input, " does not hold G, and with G = 1 its bodies would fly apart; ",
+                 advice);
         note("the file does not hold G, so it is 1; if that is wrong, ", advice);
     }
     return file;
@@ -79,7 +86,8 @@ void soften_components(const std::string& list, Bodies<3>& bodies) {
     std::array<std::optional<double>, 256> lengths;
     for (std::size_t type = 0; type < component_names.size(); ++type)
         if ((lengths[type] = pairs.take(component_names[type])))
-            require_valid(*lengths[type], Sign::non_negative, "the softening of the ", component_names[type]);
+            require_valid(*lengths[type], Sign::non_negative, "the softening of the ",
+                          component_names[type]);
     pairs.finish();
     const bool had_own = !bodies.softenings().empty();
     Column<double>& softening = detail::Motion::columns(bodies).softening;
@@ -88,7 +96,8 @@ void soften_components(const std::string& list, Bodies<3>& bodies) {
         const auto type = static_cast<std::size_t>(bodies.component(i));
         if (!lengths[type] && !had_own)
             fail("--softening gives no length for ", bodies.label(i), ", whose component is ",
-                 type < component_names.size() ? std::string{component_names[type]} : detail::join(type));
+                 type < component_names.size() ? std::string{component_names[type]}
+                                               : detail::join(type));
         softening[i] = lengths[type].value_or(softening[i]);
     }
 }
@@ -99,23 +108,26 @@ void choose_softening(const Options& options, std::optional<double> suggested, S
     setup.softening = options.softening;
     if (suggested && !options.softening && !by_component && options.command != "convert") {
         setup.softening = suggested;
-        if (!options.command.empty()) note("softening by ", *suggested, "; set --softening for another length");
+        if (!options.command.empty())
+            note("softening by ", *suggested, "; set --softening for another length");
     }
     setup.kernel = options.kernel;
-    if (setup.kernel.empty() && options.input == default_scene && !by_component) setup.kernel = RadiusPlummer::name;
+    if (setup.kernel.empty() && options.input == default_scene && !by_component)
+        setup.kernel = RadiusPlummer::name;
     if (setup.kernel.empty()) {
         setup.kernel = setup.bodies.softenings().empty() ? Plummer::name : Spline::name;
         if (setup.kernel == Spline::name && !by_component && options.command != "convert")
             note("the bodies have their own softening lengths, so the kernel is spline");
     }
-    if (by_component && setup.kernel != Spline::name) fail("a softening for each component needs --kernel spline");
+    if (by_component && setup.kernel != Spline::name)
+        fail("a softening for each component needs --kernel spline");
 }
 
 AnyIntegrator choose_integrator(const Options& options, const Setup& setup) {
     std::size_t sources = 0;
     for (std::size_t i = 0; i < setup.bodies.size(); ++i) sources += setup.bodies.masses()[i] > 0;
-    const bool adapts = moves(options) && !options.dt && !setup.is_softened() && sources <= few_sources &&
-                        setup.solver.forces() == Forces::direct;
+    const bool adapts = moves(options) && !options.dt && !setup.is_softened() &&
+                        sources <= few_sources && setup.solver.forces() == Forces::direct;
     const bool reads_velocity = std::ranges::any_of(setup.fields, [](const AnyField& field) {
         return std::holds_alternative<Relativity>(field);
     });
@@ -166,18 +178,21 @@ Setup load(const Options& options) {
     Setup setup;
     if (!options.integrator.empty()) setup.integrator = AnyIntegrator{options.integrator};
     setup.solver = choose_solver(options);
-    Preset input = options.input.starts_with(preset_prefix) ? make_preset(options, given_G(options), given_units(options))
-                                                            : Preset{load_file(options), {}};
+    Preset input = options.input.starts_with(preset_prefix)
+                       ? make_preset(options, given_G(options), given_units(options))
+                       : Preset{load_file(options), {}};
     Snapshot& snapshot = input.snapshot;
     setup.bodies = std::move(snapshot.bodies);
-    
+
     setup.dim = options.dim.value_or(snapshot.dimension);
     setup.knows_G = given_G(options) || snapshot.G;
     setup.G = given_G(options).value_or(snapshot.G.value_or(1));
     setup.units = options.units.empty() ? snapshot.units : given_units(options);
     setup.start = options.start.value_or(snapshot.time.value_or(0));
-    if (!options.start && setup.start != 0 && options.command == "run") note("the file starts the run at t = ", setup.start);
-    for (const std::string& field : options.fields) setup.fields.push_back(parse_field(field, setup.bodies, setup.units));
+    if (!options.start && setup.start != 0 && options.command == "run")
+        note("the file starts the run at t = ", setup.start);
+    for (const std::string& field : options.fields)
+        setup.fields.push_back(parse_field(field, setup.bodies, setup.units));
     choose_softening(options, input.softening, setup);
     setup.integrator = choose_integrator(options, setup);
     setup.executor = choose_executor(options.threads);
@@ -187,10 +202,14 @@ Setup load(const Options& options) {
 }
 
 WriteOptions writing_for(const Setup& setup, const Options& options) {
-    WriteOptions writing{.time = setup.start, .units = setup.units, .softening = setup.softening.value_or(0),
-                         .format = choose_format(options.format, options.output), .single_precision = setup.in_float};
+    WriteOptions writing{.time = setup.start,
+                         .units = setup.units,
+                         .softening = setup.softening.value_or(0),
+                         .format = choose_format(options.format, options.output),
+                         .single_precision = setup.in_float};
     if (setup.knows_G || options.command == "run") writing.G = setup.G;
-    if (!options.byte_order.empty()) writing.byte_order = options.byte_order == "big" ? std::endian::big : std::endian::little;
+    if (!options.byte_order.empty())
+        writing.byte_order = options.byte_order == "big" ? std::endian::big : std::endian::little;
     return writing;
 }
 

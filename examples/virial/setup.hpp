@@ -32,9 +32,9 @@ struct Setup {
     double dt = 1;
     std::optional<virial::Units> units;
     std::vector<AnyField> fields;
-    
-    /// If set, the simulation comes from this file. Then only `dim`, `kernel`, `in_float`, `executor`
-    /// and the kinds of the `fields` count.
+
+    /// If set, the simulation comes from this file. Then only `dim`, `kernel`, `in_float`,
+    /// `executor` and the kinds of the `fields` count.
     std::string checkpoint;
 
     [[nodiscard]] bool is_softened() const;
@@ -52,7 +52,8 @@ virial::WriteOptions writing_for(const Setup& setup, const Options& options);
 /// Calls `call<Softening>()` for that of a setup.
 auto with_kernel(const Setup& setup, const auto& call) {
     if (setup.kernel == virial::Spline::name) return call.template operator()<virial::Spline>();
-    if (setup.kernel == virial::RadiusPlummer::name) return call.template operator()<virial::RadiusPlummer>();
+    if (setup.kernel == virial::RadiusPlummer::name)
+        return call.template operator()<virial::RadiusPlummer>();
     return call.template operator()<virial::Plummer>();
 }
 
@@ -62,10 +63,11 @@ using AnySimulation =
 
 template <int Dim, virial::SofteningPolicy Softening, virial::Precision Real>
 AnySimulation<Dim, Softening, Real> simulation_of(Setup setup) {
-    AnySimulation<Dim, Softening, Real> simulation{virial::with_dimension<Dim>(std::move(setup.bodies)),
-            {setup.dt, setup.G, setup.softening ? Softening{*setup.softening} : Softening{},
-             setup.solver, setup.integrator, setup.executor},
-            setup.start};
+    AnySimulation<Dim, Softening, Real> simulation{
+        virial::with_dimension<Dim>(std::move(setup.bodies)),
+        {setup.dt, setup.G, setup.softening ? Softening{*setup.softening} : Softening{},
+         setup.solver, setup.integrator, setup.executor},
+        setup.start};
     for (const AnyField& field : setup.fields) add_field(simulation, field);
     return simulation;
 }

@@ -22,8 +22,10 @@ inline std::string numbered(const std::string& stem, std::size_t number, const c
 inline void require_no_snapshots(const std::filesystem::path& folder) {
     std::error_code missing;
     for (const auto& entry : std::filesystem::directory_iterator{folder, missing})
-        if (entry.path().filename() == snapshot_index || entry.path().stem() == numbered("snapshot", 0, ""))
-            virial::fail(folder.string(), " already holds snapshots; remove them or name another folder");
+        if (entry.path().filename() == snapshot_index ||
+            entry.path().stem() == numbered("snapshot", 0, ""))
+            virial::fail(folder.string(),
+                         " already holds snapshots; remove them or name another folder");
 }
 
 inline std::filesystem::path make_folder(const std::filesystem::path& folder) {

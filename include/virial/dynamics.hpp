@@ -104,7 +104,7 @@ public:
     /// Returns the noise that this rounding causes, relative to the accelerations.
     VIRIAL_INLINE double accelerate(Stages<Dim>& stages) {
         VIRIAL_ZONE("forces");
- const auto& settings = gravity.settings();
+        const auto& settings = gravity.settings();
         const bool direct = forces_of(settings.solver) == Forces::direct;
         if (direct) sum_stages(stages, settings.softening, settings.executor);
         const double noise = direct && forces.empty() ? 0 : add_in_turn(stages, direct);
@@ -154,7 +154,8 @@ private:
             for (int k = 0; k < Dim; ++k)
                 for (std::size_t i = 0; i < bodies.size(); ++i) {
                     x[k][i] = static_cast<Real>(stages.base[k][i] + stages.offset[i][k][s]);
-                    if (!stages.velocity.empty()) v[k][i] = static_cast<Real>(stages.velocity[i][k][s]);
+                    if (!stages.velocity.empty())
+                        v[k][i] = static_cast<Real>(stages.velocity[i][k][s]);
                     a[k][i] = 0;
                 }
             if (!is_surely_valid(x)) {
@@ -175,7 +176,9 @@ private:
     }
 
     VIRIAL_NOINLINE void repair(const OwnProblem& broken, double time) const {
-        const auto label = [&](const auto& points, std::size_t i) { return bodies.label(points.index(i)); };
+        const auto label = [&](const auto& points, std::size_t i) {
+            return bodies.label(points.index(i));
+        };
         detail::repair(broken, gravity.settings().executor, label, "at t = ", time, ", ");
     }
 

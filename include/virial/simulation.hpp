@@ -35,8 +35,11 @@ template <int Dim, SolverPolicy Solver, IntegratorPolicy Integrator,
 class Simulation {
     using Dynamics = detail::Dynamics<Dim, Solver, Softening, Real>;
     static constexpr bool has_choice = requires { Integrator::names(); };
-    using Driven = std::conditional_t<has_choice, detail::AnyDynamicsOf<Dim, Real, Dynamics>, Dynamics&>;
-    using Stepper = detail::Stepper<Dim, Real, std::conditional_t<has_choice, detail::AnyDynamics<Dim, Real>, Dynamics>>;
+    using Driven =
+        std::conditional_t<has_choice, detail::AnyDynamicsOf<Dim, Real, Dynamics>, Dynamics&>;
+    using Stepper =
+        detail::Stepper<Dim, Real,
+                        std::conditional_t<has_choice, detail::AnyDynamics<Dim, Real>, Dynamics>>;
 
 public:
     static constexpr int dimension = Dim;
@@ -73,7 +76,8 @@ public:
         const detail::Clock clock{time(), settings.dt};
         const Pace pace = detail::pace_of(settings.integrator);
         if (settings.dt == 0 && pace != Pace::adaptive) fail("dt must be set, and not to zero");
-        if (!is_valid<Real>(settings.dt) || (settings.dt != 0 && static_cast<Real>(settings.dt) == 0))
+        if (!is_valid<Real>(settings.dt) ||
+            (settings.dt != 0 && static_cast<Real>(settings.dt) == 0))
             fail("dt = ", settings.dt, " is outside the range of float");
         detail::validate(settings.integrator);
         require_accepted(settings.integrator, dynamics_.forces.velocity_dependent());
@@ -110,7 +114,7 @@ public:
     void change_velocities(Change&& change) {
         dynamics_.prepare();
         Driven driven{dynamics_};
- Stepper{driven}.change_velocities([&](VectorColumn<Dim, Real>& velocities) {
+        Stepper{driven}.change_velocities([&](VectorColumn<Dim, Real>& velocities) {
             std::forward<Change>(change)(velocities.view());
             dynamics_.pins.zero(velocities);
         });
@@ -190,13 +194,15 @@ public:
     }
 
     /// The potential energy of the extra forces.
-    [[nodiscard]] double extra_energy() const { return dynamics_.forces.potential_energy(dynamics_.state(time())); }
+    [[nodiscard]] double extra_energy() const {
+        return dynamics_.forces.potential_energy(dynamics_.state(time()));
+    }
 
     /// With the exact potential energy, whose time grows as N^2.
     [[nodiscard]] Diagnostics<Dim> diagnostics() const {
         const auto& gravity = dynamics_.gravity.settings();
-        return diagnostics_with(
-            potential_energy<Summation>(dynamics_.bodies, gravity.G, gravity.softening, gravity.executor));
+        return diagnostics_with(potential_energy<Summation>(dynamics_.bodies, gravity.G,
+                                                            gravity.softening, gravity.executor));
     }
 
     /// With the solver's estimate of the potential energy, for the cost of one evaluation.
@@ -208,11 +214,12 @@ public:
         return diagnostics_with(estimated_potential_energy<Summation>(dynamics_.bodies, potential));
     }
 
-/// The parts of a checkpoint besides the bodies and G. A failure while loading leaves any state.
+    /// The parts of a checkpoint besides the bodies and G. A failure while loading leaves any
+    /// state.
     void archive_settings(Archive& archive) {
         Settings all = settings();
         archive("dt", all.dt);
-        
+
         detail::archive_policy(archive, "softening", all.softening);
         detail::archive_policy(archive, "solver", all.solver);
         detail::archive_policy(archive, "integrator", all.integrator);
@@ -223,10 +230,11 @@ public:
         dynamics_.forces.archive(archive);
         clock_.archive(archive);
         archive("steps", steps_);
-        
+
         dynamics_.pins.archive(archive);
         archive("continues", dynamics_.memory.continues);
-        if (dynamics_.memory.continues) detail::archive_workspace(integrator_, workspace_, archive, dynamics_.bodies.size());
+        if (dynamics_.memory.continues)
+            detail::archive_workspace(integrator_, workspace_, archive, dynamics_.bodies.size());
     }
 
 private:
@@ -236,17 +244,19 @@ private:
 
     static void require_accepted(const Integrator& integrator, bool velocity_dependent) {
         if (velocity_dependent && !integrator.accepts_velocity_dependence())
-            fail("this integrator cannot follow a force that depends on velocity; use GaussRadau or Rk4");
+            fail("this integrator cannot follow a force that depends on velocity; use GaussRadau "
+                 "or Rk4");
     }
 
     [[nodiscard]] Diagnostics<Dim> diagnostics_with(double potential) const {
         return {moments<Summation>(dynamics_.bodies), potential, extra_energy()};
     }
-    
+
     void go_toward(double end, std::uint64_t most_steps) {
         if (pace() == Pace::adaptive) return adapt(end, most_steps);
         const detail::Clock::Plan plan = clock_.plan(end);
-        if (most_steps < plan.whole_steps + (plan.short_step ? 1 : 0)) run({plan.direction, most_steps});
+        if (most_steps < plan.whole_steps + (plan.short_step ? 1 : 0))
+            run({plan.direction, most_steps});
         else run(plan, end);
     }
 
@@ -261,16 +271,18 @@ private:
         const std::uint64_t batch = pace() == Pace::batched ? 1024 : 1;
         for (std::uint64_t left = plan.whole_steps + (plan.short_step ? 1 : 0); left > 0;) {
             const bool is_short = left == 1 && plan.short_step;
-            const std::uint64_t count = is_short ? 1 : (std::min)(batch, left - (plan.short_step ? 1 : 0));
+            const std::uint64_t count =
+                is_short ? 1 : (std::min)(batch, left - (plan.short_step ? 1 : 0));
             const std::int64_t ticks = plan.direction * static_cast<std::int64_t>(count);
             left -= count;
             const double now = time();
             const double next = left == 0 && end ? *end : clock_.time(ticks);
             const double step = is_short ? next - now : dt;
-            system.take_step(now, static_cast<double>(count) * step, next, [&]() VIRIAL_INLINE_LAMBDA {
-                if (batch == 1) detail::call_step(integrator_, system, step, workspace_);
-                else detail::call_steps(integrator_, system, step, count, workspace_);
-            });
+            system.take_step(
+                now, static_cast<double>(count) * step, next, [&]() VIRIAL_INLINE_LAMBDA {
+                    if (batch == 1) detail::call_step(integrator_, system, step, workspace_);
+                    else detail::call_steps(integrator_, system, step, count, workspace_);
+                });
             if (is_short) clock_.set(next);
             else clock_.tick(ticks, next);
             steps_ += count;

@@ -20,16 +20,20 @@ std::optional<double> suggested_step(Sim& sim, double accuracy = 0.2) {
     const auto settings = sim.settings();
     const auto a = sim.accelerations();
     const double total = total_mass(sim.bodies());
- std::optional<double> step;
+    std::optional<double> step;
     for (std::size_t i = 0; i < a.size(); ++i) {
         const double length = detail::pair_length(settings.softening, sim.bodies(), i, i);
         if (length == 0) continue;
         constexpr double peak = 0.385; // Of r / (1 + r^2)^(3/2).
-        // One pass of a body that holds much of the mass decides the energy, so it is resolved better.
+        // One pass of a body that holds much of the mass decides the energy, so it is resolved
+        // better.
         const double mass = sim.bodies().masses()[i];
-        const double given = mass > 0 ? (1 + 30 * mass / total) * peak * settings.G * mass / square(length) : 0;
+        const double given =
+            mass > 0 ? (1 + 30 * mass / total) * peak * settings.G * mass / square(length) : 0;
         const double pull = (std::max)(a[i].template cast<double>().norm(), given);
-        if (pull > 0) step = (std::min)(step.value_or(max_magnitude<double>), detail::step_for(accuracy, length, pull));
+        if (pull > 0)
+            step = (std::min)(step.value_or(max_magnitude<double>),
+                              detail::step_for(accuracy, length, pull));
     }
     return step;
 }

@@ -17,8 +17,8 @@
 #include <virial/models/frame.hpp>
 #include <virial/models/hernquist_king.hpp>
 #include <virial/models/merger.hpp>
-#include <virial/models/solar_system.hpp>
 #include <virial/models/orbits.hpp>
+#include <virial/models/solar_system.hpp>
 #include <virial/models/spheres.hpp>
 #include <virial/models/star_system.hpp>
 #include <virial/realtime/real_time.hpp>

@@ -31,14 +31,16 @@ Respond collect(std::vector<Event>& all, Response response = Response::proceed) 
 TEST_SUITE_BEGIN("events");
 
 TEST_CASE("bodies that pass through one another within a step collide, at the right time") {
-    AnySim sim{{{.mass = 1, .position = {-3, 0.1, 0}, .velocity = {10, 0, 0}, .radius = 0.06}, {.mass = 3, .radius = 0.05, .name = "big"}},
+    AnySim sim{{{.mass = 1, .position = {-3, 0.1, 0}, .velocity = {10, 0, 0}, .radius = 0.06},
+                {.mass = 3, .radius = 0.05, .name = "big"}},
                {.dt = 1, .G = 0}};
     Events events{sim, {.collisions = true}};
     std::vector<Event> all;
     CHECK(events.advance_to(2, collect(all, Response::merge)));
     REQUIRE(all.size() == 1);
     CHECK((all[0].kind == Event::Kind::collision && all[0].first == 1 && all[0].second == 0));
-    CHECK((relative_error(all[0].time, 0.3) < 1e-12 && relative_error(all[0].distance, 0.1) < 1e-12));
+    CHECK(
+        (relative_error(all[0].time, 0.3) < 1e-12 && relative_error(all[0].distance, 0.1) < 1e-12));
     REQUIRE(sim.bodies().size() == 1);
     const Body<3> body = sim.bodies().get(1);
     CHECK((body.mass == 4 && body.name == "big" && body.velocity == Vector<3>{2.5, 0, 0}));
@@ -53,39 +55,51 @@ TEST_CASE("an encounter is told once an orbit, along the curved path, and can st
         AnySim sim{kepler_pair(orbit), {.integrator = GaussRadau{}}};
         AnySim plain = sim;
         std::vector<Event> all;
-        CHECK(Events{sim, {.encounter_distance = distance}}.advance_to(3 * orbit.period(), collect(all)));
+        CHECK(Events{sim, {.encounter_distance = distance}}.advance_to(3 * orbit.period(),
+                                                                       collect(all)));
         CHECK(all.size() == (distance > 0.1 ? 3 : 0));
         plain.advance_to(sim.time());
         CHECK(plain.bodies() == sim.bodies());
     }
     AnySim sim{kepler_pair(orbit), {.integrator = GaussRadau{}}};
     std::vector<Event> all;
-    CHECK_FALSE(Events{sim, {.encounter_distance = 0.1001}}.advance_to(100, collect(all, Response::stop)));
+    CHECK_FALSE(
+        Events{sim, {.encounter_distance = 0.1001}}.advance_to(100, collect(all, Response::stop)));
     CHECK(std::abs(sim.time() - orbit.period() / 2) < 0.01);
     check_refusal({"radii"}, [&] { Events{sim, {.collisions = true}}; });
 }
 
 TEST_CASE("the tree finds the same pairs as a search of all") {
-    check_property([](std::uint64_t seed) {
-        Random random{seed};
-        Bodies<3> bodies;
-        for (std::size_t i = 0, count = 1 + seed % 700; i < count; ++i)
-            bodies.add({.mass = random.uniform() < 0.3 ? 1.0 : 0.0, .position = i % 50 == 49 ? Vector<3>{1, 1, 1} : Vector<3>{random.uniform() * random.direction<3>()},
-                        .velocity = 0.2 * random.direction<3>(), .radius = 0.1 * std::pow(random.uniform(), 8)});
-        std::set<std::pair<BodyId, BodyId>> expected;
-        for (std::size_t i = 0; i < bodies.size(); ++i)
-            for (std::size_t j = 0; j < i; ++j) {
-                const Vector<3> x = bodies.positions()[i] - bodies.positions()[j];
-                const Vector<3> v = bodies.velocities()[i] - bodies.velocities()[j];
-                const double nearest = (x + std::clamp(-x.dot(v) / v.dot(v), 0.0, 1.0) * v).norm();
-                if (bodies.masses()[i] + bodies.masses()[j] > 0 && nearest < bodies.radii()[i] + bodies.radii()[j]) expected.emplace(j, i);
-            }
-        AnySim sim{bodies, {.dt = 1, .G = 0, .softening = {1}}};
-        std::vector<Event> all;
-        Events{sim, {.collisions = true}}.advance_to(1, collect(all));
-        RC_ASSERT(all.size() == expected.size());
-        for (const Event& event : all) RC_ASSERT(expected.contains(std::minmax(event.first, event.second)));
-    }, 25);
+    check_property(
+        [](std::uint64_t seed) {
+            Random random{seed};
+            Bodies<3> bodies;
+            for (std::size_t i = 0, count = 1 + seed % 700; i < count; ++i)
+                bodies.add({.mass = random.uniform() < 0.3 ? 1.0 : 0.0,
+                            .position = i % 50 == 49
+                                            ? Vector<3>{1, 1, 1}
+                                            : Vector<3>{random.uniform() * random.direction<3>()},
+                            .velocity = 0.2 * random.direction<3>(),
+                            .radius = 0.1 * std::pow(random.uniform(), 8)});
+            std::set<std::pair<BodyId, BodyId>> expected;
+            for (std::size_t i = 0; i < bodies.size(); ++i)
+                for (std::size_t j = 0; j < i; ++j) {
+                    const Vector<3> x = bodies.positions()[i] - bodies.positions()[j];
+                    const Vector<3> v = bodies.velocities()[i] - bodies.velocities()[j];
+                    const double nearest =
+                        (x + std::clamp(-x.dot(v) / v.dot(v), 0.0, 1.0) * v).norm();
+                    if (bodies.masses()[i] + bodies.masses()[j] > 0 &&
+                        nearest < bodies.radii()[i] + bodies.radii()[j])
+                        expected.emplace(j, i);
+                }
+            AnySim sim{bodies, {.dt = 1, .G = 0, .softening = {1}}};
+            std::vector<Event> all;
+            Events{sim, {.collisions = true}}.advance_to(1, collect(all));
+            RC_ASSERT(all.size() == expected.size());
+            for (const Event& event : all)
+                RC_ASSERT(expected.contains(std::minmax(event.first, event.second)));
+        },
+        25);
 }
 
 TEST_CASE("mergers keep mass and momentum, and the energy that they and removals take is booked") {
@@ -100,7 +114,10 @@ TEST_CASE("mergers keep mass and momentum, and the energy that they and removals
         if (open) sim.add_force(Nfw{0.5, 2});
         const double before = sim.diagnostics().energy();
         Events events{sim, {.collisions = true, .escape_distance = open ? 2.0 : 0.0}};
-        events.advance_to(1, Respond{[](const Event& event) { return event.kind == Event::Kind::escape ? Response::remove : Response::merge; }});
+        events.advance_to(1, Respond{[](const Event& event) {
+                              return event.kind == Event::Kind::escape ? Response::remove
+                                                                       : Response::merge;
+                          }});
         CHECK(sim.bodies().size() < 120);
         CHECK(relative_error(sim.diagnostics().energy() + events.energy_lost(), before) < 1e-13);
         if (open) {

@@ -15,14 +15,17 @@ double potential_at(const auto& field, const Vector<3>& x) {
 }
 
 void check_gradient(const auto& field) {
-    for (const Vector<3>& x : {Vector<3>{0.7, -0.4, 0.3}, Vector<3>{1.03, 2.01, 3.02}, Vector<3>{30, 5, -60}}) {
+    for (const Vector<3>& x :
+         {Vector<3>{0.7, -0.4, 0.3}, Vector<3>{1.03, 2.01, 3.02}, Vector<3>{30, 5, -60}}) {
         const Bodies<3> bodies{{2, x}};
         VectorColumn<3, double> a;
         a.resize(1);
         field.accelerate(State<3>{bodies, 0, 3}, a.view());
         for (int k = 0; k < 3; ++k) {
             const Vector<3> step = 1e-5 * Vector<3>::Unit(k);
-            CHECK(relative_error(a[k][0] / 3, (potential_at(field, x - step) - potential_at(field, x + step)) / 2e-5) < 1e-6);
+            CHECK(relative_error(a[k][0] / 3,
+                                 (potential_at(field, x - step) - potential_at(field, x + step)) /
+                                     2e-5) < 1e-6);
         }
     }
 }

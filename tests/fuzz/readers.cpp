@@ -33,9 +33,11 @@ void reseal(std::string& bytes) {
         const std::size_t values = at + 10 + static_cast<unsigned char>(bytes[at]);
         if (values > bytes.size()) return;
         const auto count = detail::decode<std::uint64_t>(&bytes[values - 8], std::endian::little);
-        const std::size_t size = count * Archive::size_of(static_cast<Archive::Kind>(bytes[values - 9]));
+        const std::size_t size =
+            count * Archive::size_of(static_cast<Archive::Kind>(bytes[values - 9]));
         if (count > bytes.size() || values + size + 8 > bytes.size()) return;
-        sum = detail::checksum({&bytes[values], size}, detail::checksum({&bytes[at], values - at}, sum));
+        sum = detail::checksum({&bytes[values], size},
+                               detail::checksum({&bytes[at], values - at}, sum));
         detail::encode(&bytes[values + size], sum, std::endian::little);
         at = values + size + 8;
     }
@@ -44,7 +46,8 @@ void reseal(std::string& bytes) {
 } // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    static const auto path = std::filesystem::temp_directory_path() / detail::join("virial-fuzz-", getpid());
+    static const auto path =
+        std::filesystem::temp_directory_path() / detail::join("virial-fuzz-", getpid());
     std::string bytes{reinterpret_cast<const char*>(data), size};
     if (bytes.starts_with(detail::checkpoint_magic)) reseal(bytes);
     std::ofstream{path, std::ios::binary} << bytes;
@@ -52,9 +55,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         const Format format = format_by_content(path);
         const Snapshot file = format == Format::hdf5 ? read_hdf5(path) : read_snapshot(path);
         for (std::size_t i = 0; i < file.bodies.size(); ++i)
-            if (file.bodies.index_of(file.bodies.id(i)) != i || !file.bodies[i].position.allFinite()) std::abort();
+            if (file.bodies.index_of(file.bodies.id(i)) != i ||
+                !file.bodies[i].position.allFinite())
+                std::abort();
         if (format == Format::checkpoint) {
-            auto sim = load_checkpoint<Simulation<3, AsAutomatic, IntegratorChoice<Verlet, GaussRadau, WisdomHolman>>>(path, Nfw{});
+            auto sim = load_checkpoint<
+                Simulation<3, AsAutomatic, IntegratorChoice<Verlet, GaussRadau, WisdomHolman>>>(
+                path, Nfw{});
             sim.advance_to(sim.time() + 8, 2, [](const auto& /*sim*/) { return false; });
         }
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)

@@ -52,13 +52,19 @@ TEST_CASE("block steps follow an eccentric orbit at second order") {
 
 TEST_CASE("every solver gives the active bodies their forces, on any executor") {
     const auto run = [](const AnySolver& solver, const Executor& executor) {
-        AnySim sim{nucleus(2500), {.dt = 1.0 / 64, .softening = {0.01}, .solver = solver, .integrator = BlockVerlet{}, .executor = executor}};
+        AnySim sim{nucleus(2500),
+                   {.dt = 1.0 / 64,
+                    .softening = {0.01},
+                    .solver = solver,
+                    .integrator = BlockVerlet{},
+                    .executor = executor}};
         sim.step();
         return sim.bodies();
     };
     AnySim fine{nucleus(2500), {.dt = 1.0 / 4096, .softening = {0.01}, .solver = Direct{}}};
     fine.advance_to(1.0 / 64);
-    for (const AnySolver& solver : {AnySolver{Direct{}}, AnySolver{BarnesHut{}}, AnySolver{BarnesHut{.tolerance = 1e-3}}, AnySolver{Fmm{}}}) {
+    for (const AnySolver& solver : {AnySolver{Direct{}}, AnySolver{BarnesHut{}},
+                                    AnySolver{BarnesHut{.tolerance = 1e-3}}, AnySolver{Fmm{}}}) {
         INFO(solver.name());
         const Bodies<3> bodies = run(solver, Serial{});
         CHECK(largest_miss(bodies, fine.bodies()) < 2e-4);
@@ -66,7 +72,8 @@ TEST_CASE("every solver gives the active bodies their forces, on any executor") 
     }
 }
 
-TEST_CASE("around a black hole, block steps keep the energy where Verlet at their longest step fails") {
+TEST_CASE(
+    "around a black hole, block steps keep the energy where Verlet at their longest step fails") {
     const auto drift = [](const AnyIntegrator& integrator) {
         AnySim sim{nucleus(1000), {.dt = 1.0 / 32, .softening = {0.005}, .integrator = integrator}};
         const double before = sim.diagnostics().energy();
@@ -75,7 +82,8 @@ TEST_CASE("around a black hole, block steps keep the energy where Verlet at thei
     };
     CHECK(drift(BlockVerlet{}) < 1e-3);
     CHECK(drift(Verlet{}) > 1e-1);
-    check_refusal({"needs softening", "body 0"}, [] { AnySim(kepler_pair(), {.dt = 1, .integrator = BlockVerlet{}}).step(); });
+    check_refusal({"needs softening", "body 0"},
+                  [] { AnySim(kepler_pair(), {.dt = 1, .integrator = BlockVerlet{}}).step(); });
 }
 
 TEST_CASE("the suggested step foresees that bodies far apart will meet") {

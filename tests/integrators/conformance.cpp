@@ -29,8 +29,11 @@ void for_all_integrators(const std::function<void(const AnyIntegrator&, Expected
                                                    {"symplectic-euler", {1, 1}},
                                                    {"constant-acceleration", {1, 1}},
                                                    {"verlet", {2, 1}},
-                                                   {"rk4", {4, 4}}, {"yoshida4", {4, 3}}, {"omelyan4", {4, 4}},
-                                                   {"blanes-moan6", {6, 11}}, {"kahan-li8", {8, 17}}};
+                                                   {"rk4", {4, 4}},
+                                                   {"yoshida4", {4, 3}},
+                                                   {"omelyan4", {4, 4}},
+                                                   {"blanes-moan6", {6, 11}},
+                                                   {"kahan-li8", {8, 17}}};
     for (const std::string& name : AnyIntegrator::names()) {
         // Those that choose or keep steps of their own have their own tests.
         if (AnyIntegrator{name}.pace() != Pace::single || name == BlockVerlet::name) continue;
@@ -103,8 +106,8 @@ TEST_CASE("orders of convergence on a Kepler orbit, forward and backward") {
 
 TEST_CASE("the order holds under a force that depends on time") {
     for_all_integrators([](const AnyIntegrator& integrator, Expected expected) {
- check_order(expected.order, [&](double dt) {
- Sim sim = lone_body(integrator, expected.order > 4 ? 2 * dt : dt);
+        check_order(expected.order, [&](double dt) {
+            Sim sim = lone_body(integrator, expected.order > 4 ? 2 * dt : dt);
             sim.add_force(Push<false>{
                 [](const State<2>& state) { return Vector<2>{std::cos(3 * state.time), 0}; }});
             sim.advance_to(1);
@@ -157,7 +160,7 @@ TEST_CASE("one step on a spring is each scheme's own formula") {
         {"rk4", {0.875 + 1.0 / 384, -0.5 + 1.0 / 48}}};
     for_all_integrators([&](const AnyIntegrator& integrator, Expected) {
         if (!expected.contains(std::string{integrator.name()})) return;
- Sim sim = lone_body(integrator, 0.5);
+        Sim sim = lone_body(integrator, 0.5);
         sim.add_force(Spring{});
         sim.step();
         const Vector<2> got{sim.bodies()[0].position.x(), sim.bodies()[0].velocity.x()};
@@ -181,12 +184,12 @@ TEST_CASE("an extra force's potential is part of the energy until the force is r
 
 TEST_CASE("a force that gives NaN stops the run at that step") {
     for_all_integrators([](const AnyIntegrator& integrator, Expected expected) {
- Sim sim = lone_body(integrator, 1);
+        Sim sim = lone_body(integrator, 1);
         sim.add_force(Push<false>{
             [](const State<2>& state) { return Vector<2>{std::sqrt(2.2 - state.time), 0}; }});
         check_refusal({"from t = ", "body 0", "nan"}, [&] { sim.advance_to(10); });
         // The stages of a composition reach beyond their step.
- CHECK((sim.time() == 2 || sim.time() == 3 || (sim.time() == 1 && expected.order >= 4)));
+        CHECK((sim.time() == 2 || sim.time() == 3 || (sim.time() == 1 && expected.order >= 4)));
         CHECK(sim.bodies()[0].velocity.allFinite());
     });
 }
@@ -209,8 +212,9 @@ TEST_CASE("over 400 eccentric orbits, only the symplectic schemes bound the ener
     };
     CHECK(growth(Verlet{}, 400) < 1.05);
     CHECK(growth(SymplecticEuler{}, 400) < 1.05);
-    for (const char* name : {"yoshida4", "omelyan4", "blanes-moan6", "kahan-li8"}) CHECK(growth(AnyIntegrator{name}, 100) < 1.05);
- CHECK(growth(Rk4{}, 400) > 20);
+    for (const char* name : {"yoshida4", "omelyan4", "blanes-moan6", "kahan-li8"})
+        CHECK(growth(AnyIntegrator{name}, 100) < 1.05);
+    CHECK(growth(Rk4{}, 400) > 20);
     CHECK(growth(Euler{}, 4000) > 1.5);
     CHECK(growth(ConstantAcceleration{}, 4000) > 1.5);
 }

@@ -20,7 +20,9 @@ using namespace test;
 
 namespace {
 
-AnySim adaptive(Bodies<3> bodies, GaussRadau integrator = {}) { return {std::move(bodies), {.integrator = integrator}}; }
+AnySim adaptive(Bodies<3> bodies, GaussRadau integrator = {}) {
+    return {std::move(bodies), {.integrator = integrator}};
+}
 
 double drift_until(AnySim& sim, double end) {
     const double before = sim.diagnostics().energy();
@@ -31,13 +33,17 @@ double drift_until(AnySim& sim, double end) {
 struct Thrust {
     static constexpr bool velocity_dependent = false;
 
-    static void accelerate(const State<3>& state, VectorView<3, double> a) { a(0, 0) += state.time > 1 ? 2 : 0; }
+    static void accelerate(const State<3>& state, VectorView<3, double> a) {
+        a(0, 0) += state.time > 1 ? 2 : 0;
+    }
 };
 
 struct Brake {
     static constexpr bool velocity_dependent = true;
 
-    static void accelerate(const State<3>& state, VectorView<3, double> a) { a.add(0, -3 * state.bodies.velocities()[0]); }
+    static void accelerate(const State<3>& state, VectorView<3, double> a) {
+        a.add(0, -3 * state.bodies.velocities()[0]);
+    }
 };
 
 } // namespace
@@ -48,13 +54,17 @@ TEST_CASE("the Gauss-Radau rule is exact to degree 14, and so of order 15") {
     using namespace detail::radau;
     const auto miss = [](const Weights& weights, int degree, long double exact) {
         for (std::size_t j = 1; j < nodes.size(); ++j)
-            exact -= (static_cast<long double>(weights.high[j]) + weights.low[j]) * std::pow(static_cast<long double>(nodes[j]), degree);
+            exact -= (static_cast<long double>(weights.high[j]) + weights.low[j]) *
+                     std::pow(static_cast<long double>(nodes[j]), degree);
         return static_cast<double>(std::abs(exact));
     };
-    const double rounding = 1e-20 + 8 * static_cast<double>(std::numeric_limits<long double>::epsilon());
+    const double rounding =
+        1e-20 + 8 * static_cast<double>(std::numeric_limits<long double>::epsilon());
     // Beyond degree 7 it rests on the nodes, which are rounded to double.
-    for (int n = 1; n <= 14; ++n) CHECK(miss(once, n, 1.0L / (n + 1)) < rounding + (n > 7 ? 1e-17 : 0));
-    for (int n = 1; n <= 13; ++n) CHECK(miss(twice, n, 1.0L / ((n + 1) * (n + 2))) < rounding + (n > 7 ? 1e-17 : 0));
+    for (int n = 1; n <= 14; ++n)
+        CHECK(miss(once, n, 1.0L / (n + 1)) < rounding + (n > 7 ? 1e-17 : 0));
+    for (int n = 1; n <= 13; ++n)
+        CHECK(miss(twice, n, 1.0L / ((n + 1) * (n + 2))) < rounding + (n > 7 ? 1e-17 : 0));
     CHECK(miss(once, 15, 1.0L / 16) > 1e-10);
 }
 
@@ -64,7 +74,8 @@ TEST_CASE("GaussRadau closes the figure-eight, and an orbit of eccentricity 0.99
     CHECK(largest_miss(eight.bodies(), figure_eight()) < 5e-8);
 
     const KeplerPair orbit{.secondary_mass = 0.3, .eccentricity = 0.9999};
-    for (const AnyIntegrator& integrator : {AnyIntegrator{GaussRadau{}}, AnyIntegrator{WisdomHolman{}}})
+    for (const AnyIntegrator& integrator :
+         {AnyIntegrator{GaussRadau{}}, AnyIntegrator{WisdomHolman{}}})
         for (const double orbits : {10, -10}) {
             AnySim sim{kepler_pair(orbit), {.dt = orbit.period() / 7.3, .integrator = integrator}};
             CHECK(drift_until(sim, orbits * orbit.period()) < 1e-10);
@@ -105,7 +116,8 @@ TEST_CASE("GaussRadau's energy error grows as the square root of time") {
 }
 
 TEST_CASE("relativity turns Mercury's perihelion by 43 arcseconds a century") {
-    for (const AnyIntegrator& integrator : {AnyIntegrator{GaussRadau{}}, AnyIntegrator{WisdomHolman{}}}) {
+    for (const AnyIntegrator& integrator :
+         {AnyIntegrator{GaussRadau{}}, AnyIntegrator{WisdomHolman{}}}) {
         const auto perihelion = [&](bool relativity) {
             AnySim sim{solar_system(), {.dt = 2, .integrator = integrator}};
             if (relativity) sim.add_force(Relativity{units::au_day_solar_mass.light_speed()});
@@ -113,18 +125,21 @@ TEST_CASE("relativity turns Mercury's perihelion by 43 arcseconds a century") {
             const Elements orbit = elements_of(sim.bodies(), "Mercury", "Sun");
             return orbit.argument_of_pericentre;
         };
-        CHECK(std::abs((perihelion(true) - perihelion(false)) * 648'000 / std::numbers::pi - 42.98) < 0.2);
+        CHECK(std::abs((perihelion(true) - perihelion(false)) * 648'000 / std::numbers::pi -
+                       42.98) < 0.2);
     }
 }
 
 TEST_CASE("where a run stops or is looked at changes no bit") {
-    for (const AnyIntegrator& integrator : {AnyIntegrator{GaussRadau{}}, AnyIntegrator{WisdomHolman{}}}) {
+    for (const AnyIntegrator& integrator :
+         {AnyIntegrator{GaussRadau{}}, AnyIntegrator{WisdomHolman{}}}) {
         AnySim whole{solar_system(), {.dt = 0.5, .integrator = integrator}};
         AnySim watched = whole;
         whole.advance_to(1000);
         watched.step(3);
         CHECK(watched.time() == 1.5);
-        watched.advance_to(600, 7, [](AnySim& sim) { static_cast<void>(sim.estimated_diagnostics()); });
+        watched.advance_to(600, 7,
+                           [](AnySim& sim) { static_cast<void>(sim.estimated_diagnostics()); });
         watched.advance_to(1000);
         CHECK((watched.bodies() == whole.bodies() && watched.steps() == whole.steps()));
 
@@ -155,7 +170,9 @@ TEST_CASE("GaussRadau follows drag and a sudden thrust, and rests where nothing 
 
 TEST_CASE("a body whose pulls cancel does not shrink the steps") {
     Bodies<3> bodies{{.mass = 1}};
-    for (int i = 0; i < 7; ++i) add_in_orbit(bodies, {.mass = 1e-4}, 0, {.semi_major_axis = 1, .true_anomaly = 2 * std::numbers::pi * i / 7});
+    for (int i = 0; i < 7; ++i)
+        add_in_orbit(bodies, {.mass = 1e-4}, 0,
+                     {.semi_major_axis = 1, .true_anomaly = 2 * std::numbers::pi * i / 7});
     AnySim sim = adaptive(bodies);
     CHECK(drift_until(sim, 60) < 1e-14);
     CHECK(sim.steps() < 400);
@@ -165,22 +182,32 @@ TEST_CASE("points that fall onto one another stop GaussRadau just before they me
     AnySim sim = adaptive({{.mass = 1, .position = {1, 2, 3}}, {.mass = 2, .position = {4, 2, 7}}});
     check_refusal({"no step is short enough", "body "}, [&] { sim.advance_to(100); });
     CHECK(relative_error(sim.time(), std::numbers::pi / 2 * std::sqrt(125.0 / 6)) < 1e-12);
-    check_refusal({"body 0 and body 1"}, [] { adaptive({{.mass = 1}, {.mass = 1}}).advance_to(1); });
-    check_refusal({"gauss-radau", "exact forces", "fmm"}, [] { AnySim({}, {.solver = Fmm{}, .integrator = GaussRadau{}}); });
+    check_refusal({"body 0 and body 1"},
+                  [] { adaptive({{.mass = 1}, {.mass = 1}}).advance_to(1); });
+    check_refusal({"gauss-radau", "exact forces", "fmm"},
+                  [] { AnySim({}, {.solver = Fmm{}, .integrator = GaussRadau{}}); });
 }
 
 TEST_CASE("with many bodies and tracers, both agree with order 8 on any executor") {
     Bodies<3> bodies{{.mass = 1}};
     Random random{4};
     for (int i = 0; i < 2400; ++i)
-        add_in_orbit(bodies, {.mass = i % 8 == 0 ? 1e-9 : 0}, 0, {1 + random.uniform(), 0.3 * random.uniform(), 3 * random.uniform(), 1.0 * i, 2.0 * i, 0.7 * i});
+        add_in_orbit(bodies, {.mass = i % 8 == 0 ? 1e-9 : 0}, 0,
+                     {1 + random.uniform(), 0.3 * random.uniform(), 3 * random.uniform(), 1.0 * i,
+                      2.0 * i, 0.7 * i});
     const auto run = [&](const AnyIntegrator& integrator, const Executor& executor) {
-        AnySim sim{bodies, {.dt = 0.025, .softening = {0.05}, .solver = Direct{}, .integrator = integrator, .executor = executor}};
+        AnySim sim{bodies,
+                   {.dt = 0.025,
+                    .softening = {0.05},
+                    .solver = Direct{},
+                    .integrator = integrator,
+                    .executor = executor}};
         sim.advance_to(0.2);
         return sim.bodies();
     };
     const Bodies<3> reference = run(KahanLi8{}, Serial{});
-    for (const auto& [integrator, miss] : {std::pair{AnyIntegrator{GaussRadau{}}, 1e-13}, {WisdomHolman{}, 1e-7}}) {
+    for (const auto& [integrator, miss] :
+         {std::pair{AnyIntegrator{GaussRadau{}}, 1e-13}, {WisdomHolman{}, 1e-7}}) {
         const Bodies<3> result = run(integrator, Serial{});
         CHECK(largest_miss(result, reference) < miss);
         CHECK(result == run(integrator, Backward{}));
@@ -188,24 +215,32 @@ TEST_CASE("with many bodies and tracers, both agree with order 8 on any executor
 }
 
 TEST_CASE("a Kepler drift is right for any eccentricity and any step") {
-    check_property([](std::uint64_t seed) {
-        Random random{seed};
-        Bodies<3> bodies{{.mass = 1}};
-        std::vector<Elements> orbits;
-        for (const double e : {0.0, 0.2, 0.9, 0.999, 1.0, 1.001, 1.5, 30.0, random.uniform(), 3 * random.uniform()}) {
-            orbits.push_back({0, e, 3 * random.uniform(), 1, 2, 3 * random.uniform() - 1.5, std::exp(4 * random.uniform() - 3)});
-            add_in_orbit(bodies, {}, 0, orbits.back());
-        }
-        const double dt = std::exp(10 * random.uniform() - 7) * (seed % 2 == 0 ? 1 : -1);
-        AnySim sim{bodies, {.dt = dt, .integrator = WisdomHolman{false}}};
-        sim.step();
-        for (std::size_t i = 0; i < orbits.size(); ++i) {
-            const Elements& orbit = orbits[i];
-            const double rate = std::pow(orbit.pericentre, -1.5) * (orbit.eccentricity == 1 ? std::sqrt(0.5) : std::pow(std::abs(1 - orbit.eccentricity), 1.5));
-            const Vector<3> exact = to_state(orbit.at_mean_anomaly(orbit.mean_anomaly() + rate * dt), 1).position;
-            RC_ASSERT((sim.bodies()[i + 1].position - exact).norm() < 1e-9 * exact.norm());
-        }
-    }, 200);
+    check_property(
+        [](std::uint64_t seed) {
+            Random random{seed};
+            Bodies<3> bodies{{.mass = 1}};
+            std::vector<Elements> orbits;
+            for (const double e : {0.0, 0.2, 0.9, 0.999, 1.0, 1.001, 1.5, 30.0, random.uniform(),
+                                   3 * random.uniform()}) {
+                orbits.push_back({0, e, 3 * random.uniform(), 1, 2, 3 * random.uniform() - 1.5,
+                                  std::exp(4 * random.uniform() - 3)});
+                add_in_orbit(bodies, {}, 0, orbits.back());
+            }
+            const double dt = std::exp(10 * random.uniform() - 7) * (seed % 2 == 0 ? 1 : -1);
+            AnySim sim{bodies, {.dt = dt, .integrator = WisdomHolman{false}}};
+            sim.step();
+            for (std::size_t i = 0; i < orbits.size(); ++i) {
+                const Elements& orbit = orbits[i];
+                const double rate =
+                    std::pow(orbit.pericentre, -1.5) *
+                    (orbit.eccentricity == 1 ? std::sqrt(0.5)
+                                             : std::pow(std::abs(1 - orbit.eccentricity), 1.5));
+                const Vector<3> exact =
+                    to_state(orbit.at_mean_anomaly(orbit.mean_anomaly() + rate * dt), 1).position;
+                RC_ASSERT((sim.bodies()[i + 1].position - exact).norm() < 1e-9 * exact.norm());
+            }
+        },
+        200);
 }
 
 TEST_CASE("WisdomHolman is of order 2, and its corrector removes most of the error") {
@@ -235,12 +270,15 @@ TEST_CASE("a Newtonian run from 1969 misses JPL's planets of 2015 by the known a
     const Bodies<3> jpl = read_text(data_file("solar_system_2015-03-02.txt"));
     CHECK(largest_miss(jpl, solar_system()) == 0);
     CHECK(largest_miss(read_text(data_file("pythagorean.txt")), pythagorean()) == 0);
-    for (const AnyIntegrator& integrator : {AnyIntegrator{GaussRadau{}}, AnyIntegrator{WisdomHolman{}}}) {
-        AnySim sim{read_text(data_file("solar_system_1969-07-28.txt")), {.dt = 1, .integrator = integrator}};
+    for (const AnyIntegrator& integrator :
+         {AnyIntegrator{GaussRadau{}}, AnyIntegrator{WisdomHolman{}}}) {
+        AnySim sim{read_text(data_file("solar_system_1969-07-28.txt")),
+                   {.dt = 1, .integrator = integrator}};
         sim.advance_to(16'653);
         std::size_t i = 0;
         for (const double km : {129, 9919, 4159, 1945, 1903, 250, 105, 297, 264, 879}) {
-            CHECK(relative_error((sim.bodies()[i].position - jpl[i].position).norm() * si::au / 1e3, km) < 0.01);
+            CHECK(relative_error((sim.bodies()[i].position - jpl[i].position).norm() * si::au / 1e3,
+                                 km) < 0.01);
             ++i;
         }
     }

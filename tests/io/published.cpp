@@ -13,9 +13,7 @@ using namespace test;
 
 namespace {
 
-Bodies<3> load(const char* name) {
-    return read_text(data_file(name));
-}
+Bodies<3> load(const char* name) { return read_text(data_file(name)); }
 
 } // namespace
 

@@ -24,7 +24,8 @@ double ring_mean(const Bodies<3>& disc, double radius, const auto& quantity) {
         const Vector<3> v = disc.velocities()[i];
         const double r = std::hypot(x[0], x[1]);
         if (std::abs(r - radius) > 0.1) continue;
-        sum += quantity(Vector<3>{(x[0] * v[0] + x[1] * v[1]) / r, (x[0] * v[1] - x[1] * v[0]) / r, v[2]});
+        sum += quantity(
+            Vector<3>{(x[0] * v[0] + x[1] * v[1]) / r, (x[0] * v[1] - x[1] * v[0]) / r, v[2]});
         ++count;
     }
     return sum / count;
@@ -34,52 +35,66 @@ double ring_mean(const Bodies<3>& disc, double radius, const auto& quantity) {
 
 TEST_SUITE_BEGIN("systems");
 
-TEST_CASE("Lagrangian radii and the density profile of a Plummer sphere, off centre and with a satellite") {
+TEST_CASE("Lagrangian radii and the density profile of a Plummer sphere, off centre and with a "
+          "satellite") {
     Bodies<3> bodies = plummer_sphere({.count = 60'000, .radius = 1, .mass_fraction = 1});
     const Vector<3> centre = density_centre(bodies);
     const auto radii = lagrangian_radii(bodies);
     for (std::size_t i = 0; i < 3; ++i)
-        CHECK(relative_error(radii[i], 1 / std::sqrt(std::pow(0.1 + 0.4 * static_cast<double>(i), -2.0 / 3) - 1)) < 0.02);
+        CHECK(relative_error(radii[i],
+                             1 / std::sqrt(std::pow(0.1 + 0.4 * static_cast<double>(i), -2.0 / 3) -
+                                           1)) < 0.02);
     for (const Shell& shell : density_profile(bodies, {8, 0.5, 4})) {
         const auto within = [](double r) { return std::pow(r, 3) * std::pow(1 + r * r, -1.5); };
         CHECK(relative_error(shell.mass, within(shell.outer) - within(shell.inner)) < 0.05);
-        CHECK(relative_error(shell.density * 4.18879020478639 * (std::pow(shell.outer, 3) - std::pow(shell.inner, 3)), shell.mass) < 1e-12);
+        CHECK(relative_error(shell.density * 4.18879020478639 *
+                                 (std::pow(shell.outer, 3) - std::pow(shell.inner, 3)),
+                             shell.mass) < 1e-12);
     }
     shift(bodies, {50, 0, 0});
     bodies.append(plummer_sphere({.count = 6000, .mass = 0.1}));
     CHECK((density_centre(bodies) - centre - Vector<3>{50, 0, 0}).norm() < 0.05);
 
     const Bodies<2> few{{1, {1, 0}}, {0, {0, 2}}, {2, {3, 0}}, {1, {0, -4}}};
-    CHECK(lagrangian_radii(few, {0, 0.25, 0.26, 0.75, 1}, Vector<2>{0, 0}) == std::vector<double>{1, 1, 3, 3, 4});
+    CHECK(lagrangian_radii(few, {0, 0.25, 0.26, 0.75, 1}, Vector<2>{0, 0}) ==
+          std::vector<double>{1, 1, 3, 3, 4});
 }
 
 TEST_CASE("Eddington's formula gives Hernquist's own distribution function") {
     const auto radii = detail::log_grid(1e-5, 1e6, 1300);
     const auto depth = detail::tabulate(radii, [](double x) { return 1 / (1 + x); });
-    const auto f = detail::distribution_function(detail::tabulate(radii, detail::hernquist_density), depth);
+    const auto f =
+        detail::distribution_function(detail::tabulate(radii, detail::hernquist_density), depth);
     for (std::size_t i = 100; i < 900; i += 25) {
         const double q2 = depth[i];
-        const double exact = (3 * std::asin(std::sqrt(q2)) + std::sqrt(q2 * (1 - q2)) * (1 - 2 * q2) * (8 * q2 * q2 - 8 * q2 - 3)) /
-                             (8 * std::sqrt(2) * std::pow(std::numbers::pi, 3) * std::pow(1 - q2, 2.5));
+        const double exact =
+            (3 * std::asin(std::sqrt(q2)) +
+             std::sqrt(q2 * (1 - q2)) * (1 - 2 * q2) * (8 * q2 * q2 - 8 * q2 - 3)) /
+            (8 * std::sqrt(2) * std::pow(std::numbers::pi, 3) * std::pow(1 - q2, 2.5));
         CHECK(relative_error(f[i], exact) < 0.01);
     }
 }
 
 TEST_CASE("King's models have their published concentrations") {
-    for (const auto& [depth, concentration] : {std::pair{3.0, 0.672}, {6.0, 1.255}, {9.0, 2.119}, {12.0, 2.739}})
-        CHECK(std::abs(std::log10(detail::KingProfile{depth}.radii.back() / std::sqrt(3)) - concentration) < 2e-3);
+    for (const auto& [depth, concentration] :
+         {std::pair{3.0, 0.672}, {6.0, 1.255}, {9.0, 2.119}, {12.0, 2.739}})
+        CHECK(std::abs(std::log10(detail::KingProfile{depth}.radii.back() / std::sqrt(3)) -
+                       concentration) < 2e-3);
     check_refusal({"W0"}, [] { king_sphere({.depth = 40}); });
 }
 
 TEST_CASE("both spheres are in N-body units, in virial equilibrium, and scale") {
-    for (const Bodies<3>& bodies : {hernquist_sphere({.count = 20'001}), king_sphere({.count = 20'001})}) {
+    for (const Bodies<3>& bodies :
+         {hernquist_sphere({.count = 20'001}), king_sphere({.count = 20'001})}) {
         const Diagnostics<3> sums = diagnostics(bodies);
-        CHECK(std::abs(sums.total_mass - 1) + sums.centre_of_mass.norm() + sums.momentum.norm() < 1e-13);
+        CHECK(std::abs(sums.total_mass - 1) + sums.centre_of_mass.norm() + sums.momentum.norm() <
+              1e-13);
         CHECK(relative_error(sums.energy(), -0.25) < 0.04);
         CHECK(std::abs(sums.virial_ratio() - 1) < 0.02);
     }
     const Diagnostics<3> unit = diagnostics(king_sphere());
-    CHECK(relative_error(diagnostics(king_sphere({.mass = 5, .radius = 3, .G = 7}), 7).energy(), unit.energy() * 175 / 3) < 1e-12);
+    CHECK(relative_error(diagnostics(king_sphere({.mass = 5, .radius = 3, .G = 7}), 7).energy(),
+                         unit.energy() * 175 / 3) < 1e-12);
     CHECK(hernquist_sphere({.count = 0}).empty());
 }
 
@@ -98,14 +113,18 @@ TEST_CASE("a galaxy has its masses, its scale length and its Toomre Q") {
     CHECK(relative_error(scale_length(bodies), 1) < 0.02);
     // The rotation curve is nearly flat there.
     const double rotation = ring_mean(disc, 2.5, [](const Vector<3>& v) { return v[1]; });
-    const double spread = std::sqrt(ring_mean(disc, 2.5, [](const Vector<3>& v) { return square(v[0]); }));
+    const double spread =
+        std::sqrt(ring_mean(disc, 2.5, [](const Vector<3>& v) { return square(v[0]); }));
     const double kappa = std::sqrt(2) * rotation / 2.5;
-    CHECK(relative_error(spread * kappa / (3.36 * std::exp(-2.5) / (2 * std::numbers::pi)), 1.5) < 0.08);
+    CHECK(relative_error(spread * kappa / (3.36 * std::exp(-2.5) / (2 * std::numbers::pi)), 1.5) <
+          0.08);
 }
 
 TEST_CASE("a merger has its mass ratio, orbit and spins") {
-    const Bodies<3> bodies = merger({.galaxy = {.count = 8000, .radius = 2}, .mass_ratio = 3,
-                                     .orbit = {.pericentre = 5, .eccentricity = 0.9, .second = {std::numbers::pi / 2, 0}}});
+    const Bodies<3> bodies = merger(
+        {.galaxy = {.count = 8000, .radius = 2},
+         .mass_ratio = 3,
+         .orbit = {.pericentre = 5, .eccentricity = 0.9, .second = {std::numbers::pi / 2, 0}}});
     Bodies<3> points;
     for (const bool is_first : {true, false}) {
         Bodies<3> own = bodies;
@@ -114,14 +133,17 @@ TEST_CASE("a merger has its mass ratio, orbit and spins") {
         points.add({sums.total_mass, sums.centre_of_mass, sums.centre_of_mass_velocity});
         own = select(own, Component::disc);
         move_to_centre_of_mass(own);
-        CHECK(angular_momentum(own).normalized().dot(is_first ? Vector<3>{0, 0, 1} : Vector<3>{0, -1, 0}) > 0.999);
+        CHECK(angular_momentum(own).normalized().dot(is_first ? Vector<3>{0, 0, 1}
+                                                              : Vector<3>{0, -1, 0}) > 0.999);
     }
     const Elements orbit = elements_of(points, 1, 0);
     CHECK(relative_error(points[0].mass / points[1].mass, 3) < 1e-13);
-    CHECK(std::abs(orbit.pericentre - 10) + std::abs(orbit.eccentricity - 0.9) + orbit.inclination < 1e-11);
+    CHECK(std::abs(orbit.pericentre - 10) + std::abs(orbit.eccentricity - 0.9) + orbit.inclination <
+          1e-11);
     CHECK(relative_error((points[1].position - points[0].position).norm(), 120) < 1e-12);
     CHECK(orbit.true_anomaly < 0);
-    check_refusal({"separation"}, [] { merger({.galaxy = {.count = 10}, .orbit = {.separation = 1}}); });
+    check_refusal({"separation"},
+                  [] { merger({.galaxy = {.count = 10}, .orbit = {.separation = 1}}); });
 }
 
 TEST_SUITE_END();
@@ -131,18 +153,22 @@ TEST_SUITE_BEGIN("equilibrium");
 // With this few bodies single radii are noisy, so each is averaged over a third of the run.
 // benchmarks/galaxies.cpp follows them one by one, with more.
 TEST_CASE("the spheres keep their radii over ten dynamical times") {
-    for (const Bodies<3>& bodies : {hernquist_sphere({.count = 12'000}), king_sphere({.count = 12'000})}) {
+    for (const Bodies<3>& bodies :
+         {hernquist_sphere({.count = 12'000}), king_sphere({.count = 12'000})}) {
         AnySim sim{bodies, {.dt = 1.0 / 32, .softening = {0.015}, .solver = Fmm{3e-2}}};
         std::array<Vector<3>, 3> thirds{Vector<3>::Zero(), Vector<3>::Zero(), Vector<3>::Zero()};
-        for (std::size_t i = 0; i < 60; ++i, sim.step(8)) thirds[i / 20] += Vector<3>{lagrangian_radii(sim.bodies()).data()} / 20;
+        for (std::size_t i = 0; i < 60; ++i, sim.step(8))
+            thirds[i / 20] += Vector<3>{lagrangian_radii(sim.bodies()).data()} / 20;
         const Vector<3> start{lagrangian_radii(bodies).data()};
-        MESSAGE(thirds[0].cwiseQuotient(start).transpose() << " then " << thirds[2].cwiseQuotient(start).transpose());
+        MESSAGE(thirds[0].cwiseQuotient(start).transpose()
+                << " then " << thirds[2].cwiseQuotient(start).transpose());
         for (int k = 0; k < 3; ++k) CHECK(relative_error(thirds[2][k], start[k]) < 0.03);
     }
 }
 
 TEST_CASE("the disc keeps its scale length over three rotations") {
-    AnySim sim{galaxy({.count = 12'000, .softening = 0.15}), {.dt = 0.1, .softening = {0.15}, .solver = Fmm{1e-2}}};
+    AnySim sim{galaxy({.count = 12'000, .softening = 0.15}),
+               {.dt = 0.1, .softening = {0.15}, .solver = Fmm{1e-2}}};
     const double before = scale_length(sim.bodies());
     sim.advance_to(45);
     MESSAGE(before << " then " << scale_length(sim.bodies()));

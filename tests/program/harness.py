@@ -14,7 +14,9 @@ CLUSTER = "preset:plummer --count 300 --softening 0.05 --dt 0.01"
 
 
 def call(line, **options):
-    return subprocess.run([PROGRAM, *line.split()], capture_output=True, text=True, check=False, **options)
+    return subprocess.run(
+        [PROGRAM, *line.split()], capture_output=True, text=True, check=False, **options
+    )
 
 
 def report(line, **options):
@@ -42,4 +44,3 @@ class InFolder(unittest.TestCase):
             self.assertEqual((done.returncode, done.stdout), (1, ""))
             self.assertEqual(len(done.stderr.splitlines()), 1, done.stderr)
             self.assertIn(cause, done.stderr)
-

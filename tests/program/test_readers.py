@@ -76,7 +76,9 @@ class OtherPrograms(InFolder):
     def test_yt_opens_a_plane(self):
         report("convert preset:plummer --dim 2 flat.hdf5")
         data = yt.load("flat.hdf5", unit_base=UNIT_BASE, bounding_box=[[-1000, 1000]] * 3)
-        self.assertAlmostEqual(float(data.all_data()["all", "particle_mass"].to("code_mass").sum()), 1)
+        self.assertAlmostEqual(
+            float(data.all_data()["all", "particle_mass"].to("code_mass").sum()), 1
+        )
 
     def test_pynbody(self):
         for name in ("b.hdf5", "b.gadget", "b.gadget2"):

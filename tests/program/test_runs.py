@@ -53,7 +53,9 @@ class Defaults(InFolder):
         self.assertEqual((run["integrator"], run["time"]), ("gauss-radau", 70))
         self.assertLess(abs(run["energy_error"]), 1e-11)
         self.assertEqual([float(row["time"]) for row in rows("log.csv")], list(range(0, 71, 7)))
-        self.assertEqual(report("run preset:pythagorean --until 70")["energy_end"], run["energy_end"])
+        self.assertEqual(
+            report("run preset:pythagorean --until 70")["energy_end"], run["energy_end"]
+        )
 
     def test_a_softened_run_picks_its_step_and_says_so(self):
         for integrator in ("verlet", "block-verlet"):

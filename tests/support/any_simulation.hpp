@@ -16,7 +16,8 @@ using AnySim = virial::Simulation<3, virial::AnySolver, virial::AnyIntegrator>;
 
 inline double largest_miss(const virial::Bodies<3>& a, const virial::Bodies<3>& b) {
     double miss = 0;
-    for (std::size_t i = 0; i < a.size(); ++i) miss = std::max(miss, (a.positions()[i] - b.positions()[i]).norm());
+    for (std::size_t i = 0; i < a.size(); ++i)
+        miss = std::max(miss, (a.positions()[i] - b.positions()[i]).norm());
     return miss;
 }
 

@@ -35,7 +35,9 @@ inline void put_file(const std::filesystem::path& path, std::string_view bytes) 
 
 /// Other people's files. Tests that need them are in the suite "published".
 #if defined(VIRIAL_DATA_DIR)
-inline std::filesystem::path data_file(const char* name) { return std::filesystem::path{VIRIAL_DATA_DIR} / name; }
+inline std::filesystem::path data_file(const char* name) {
+    return std::filesystem::path{VIRIAL_DATA_DIR} / name;
+}
 #endif
 
 /// A new folder that is removed with all that it holds.

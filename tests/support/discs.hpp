@@ -13,13 +13,15 @@ inline double scale_length(const virial::Bodies<3>& galaxy) {
     const virial::Bodies<3> disc = virial::select(galaxy, virial::Component::disc);
     const virial::Vector<3> centre = virial::density_centre(galaxy);
     virial::Bodies<2> flat;
-    for (std::size_t i = 0; i < disc.size(); ++i) flat.add({disc.masses()[i], (disc.positions()[i] - centre).head<2>()});
+    for (std::size_t i = 0; i < disc.size(); ++i)
+        flat.add({disc.masses()[i], (disc.positions()[i] - centre).head<2>()});
     double n = 0;
     double x = 0;
     double y = 0;
     double xx = 0;
     double xy = 0;
-    for (const virial::Shell& ring : virial::density_profile(flat, {16, 0.5, 4.5}, virial::Vector<2>{0, 0})) {
+    for (const virial::Shell& ring :
+         virial::density_profile(flat, {16, 0.5, 4.5}, virial::Vector<2>{0, 0})) {
         const double radius = (ring.inner + ring.outer) / 2;
         const auto weight = static_cast<double>(ring.count);
         n += weight;

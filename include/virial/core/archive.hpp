@@ -27,7 +27,8 @@ public:
     template <class T>
         requires std::is_arithmetic_v<T> || std::is_enum_v<T>
     void operator()(std::string_view name, T& value) {
-        auto wide = static_cast<std::conditional_t<std::floating_point<T>, double, std::int64_t>>(value);
+        auto wide =
+            static_cast<std::conditional_t<std::floating_point<T>, double, std::int64_t>>(value);
         require(begin(name, kind_of<decltype(wide)>(), 1) == 1, name);
         transfer(&wide);
         if (loading_) value = static_cast<T>(wide);

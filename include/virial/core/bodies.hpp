@@ -64,7 +64,8 @@ public:
                      is_plain(columns_.radius, Sign::non_negative) &&
                      is_plain(columns_.softening, Sign::non_negative);
         for (int k = 0; k < Dim; ++k)
-            valid &= is_plain(columns_.position[k], Sign::any) && is_plain(columns_.velocity[k], Sign::any);
+            valid &= is_plain(columns_.position[k], Sign::any) &&
+                     is_plain(columns_.velocity[k], Sign::any);
         for (std::size_t i = 0; !valid && i < size(); ++i) validate((*this)[i], id(i), context);
     }
 
@@ -73,7 +74,9 @@ public:
 
     [[nodiscard]] View<const Real> masses() const { return columns_.mass.view(); }
     [[nodiscard]] VectorView<Dim, const Real> positions() const { return columns_.position.view(); }
-    [[nodiscard]] VectorView<Dim, const Real> velocities() const { return columns_.velocity.view(); }
+    [[nodiscard]] VectorView<Dim, const Real> velocities() const {
+        return columns_.velocity.view();
+    }
     /// Empty until a body has a radius.
     [[nodiscard]] View<const Real> radii() const { return columns_.radius.view(); }
     /// Empty until a body has a softening length.
@@ -89,7 +92,9 @@ public:
     [[nodiscard]] std::string_view name(std::size_t index) const {
         return has_names() ? columns_.name[index] : std::string_view{};
     }
-    [[nodiscard]] bool contains(BodyId id) const { return columns_.ids.find(id, size()).has_value(); }
+    [[nodiscard]] bool contains(BodyId id) const {
+        return columns_.ids.find(id, size()).has_value();
+    }
     [[nodiscard]] std::size_t index_of(BodyId id) const {
         const auto index = columns_.ids.find(id, size());
         if (!index) fail("there is no body with the id ", id);
@@ -166,7 +171,7 @@ public:
         if (removed == 0) return 0;
         columns_.ids.keep(kept);
         columns_.for_each([&](auto& column) {
- for (std::size_t i = 0; i < kept.size(); ++i) std::swap(column[i], column[kept[i]]);
+            for (std::size_t i = 0; i < kept.size(); ++i) std::swap(column[i], column[kept[i]]);
             column.resize(kept.size());
         });
         return removed;
@@ -180,7 +185,7 @@ public:
         return true;
     }
 
-void archive(Archive& archive) {
+    void archive(Archive& archive) {
         if (!archive.is_loading()) return columns_.archive(archive);
         detail::BodyColumns<Dim, Real> columns;
         columns.archive(archive);

@@ -22,7 +22,8 @@ void archive_vectors(Archive& archive, std::string_view name, VectorColumn<Dim, 
     }
 }
 
-/// The arrays of `Bodies`, unchecked. The last four are empty while all their values are the default.
+/// The arrays of `Bodies`, unchecked. The last four are empty while all their values are the
+/// default.
 template <int Dim, Precision Real>
 struct BodyColumns {
     Ids ids;

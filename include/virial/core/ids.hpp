@@ -38,10 +38,12 @@ public:
             rising &= i == 0 || ids_[i - 1] < ids_[i];
         }
         if (low < 0 || high > last_id)
-            fail(context, "id ", low < 0 ? low : high, " is outside the range of ids, 0 to 2^63 - 2");
+            fail(context, "id ", low < 0 ? low : high,
+                 " is outside the range of ids, 0 to 2^63 - 2");
         next_ = high + 1;
         first_ = low;
-        if (rising && static_cast<std::size_t>(next_ - low) == ids_.size()) ids_ = std::vector<BodyId>();
+        if (rising && static_cast<std::size_t>(next_ - low) == ids_.size())
+            ids_ = std::vector<BodyId>();
         else if (!rising) sort(context);
     }
 
@@ -65,7 +67,8 @@ public:
                                                     [&](std::uint32_t i) { return ids_[i] < id; });
             index = found == by_id_.end() ? size : *found;
         } else if (!ids_.empty()) {
-            index = static_cast<std::size_t>(std::lower_bound(ids_.begin(), ids_.end(), id) - ids_.begin());
+            index = static_cast<std::size_t>(std::lower_bound(ids_.begin(), ids_.end(), id) -
+                                             ids_.begin());
         }
         if (index >= size || (*this)[index] != id) return std::nullopt;
         return index;
@@ -99,8 +102,10 @@ public:
         archive("next id", next);
         archive("id", ids_);
         if (!archive.is_loading()) return;
-        archive.require(ids_.empty() ? first >= 0 && first <= last_id - static_cast<BodyId>(size) + (size > 0)
-                                     : ids_.size() == size, "id");
+        archive.require(ids_.empty() ? first >= 0 &&
+                                           first <= last_id - static_cast<BodyId>(size) + (size > 0)
+                                     : ids_.size() == size,
+                        "id");
         *this = ids_.empty() ? consecutive(first, size) : Ids{std::move(ids_), archive.context()};
         archive.require(next >= next_, "next id");
         next_ = next;
@@ -117,7 +122,8 @@ private:
 
     void sort(std::string_view context) {
         const auto range = static_cast<std::uint64_t>(next_ - first_);
-        const BodyId twice = range <= 4 * ids_.size() ? sort_by_place(range) : sort_by_digits(range);
+        const BodyId twice =
+            range <= 4 * ids_.size() ? sort_by_place(range) : sort_by_digits(range);
         if (twice >= 0) fail(context, "two bodies have the id ", twice);
     }
 

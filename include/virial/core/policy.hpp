@@ -82,8 +82,7 @@ class OneOf {
     }();
 
     template <std::size_t Index = 0>
-    static auto visit(auto& policies, std::size_t chosen,
-                      const auto& call) {
+    static auto visit(auto& policies, std::size_t chosen, const auto& call) {
         if constexpr (Index + 1 < sizeof...(Policies))
             if (chosen != Index) return visit<Index + 1>(policies, chosen, call);
         return call(std::get<Index>(policies));
@@ -133,7 +132,7 @@ public:
         visit([](const auto& policy) { detail::validate(policy); });
     }
 
-void archive(Archive& archive) {
+    void archive(Archive& archive) {
         visit(policies_, chosen_, [&](auto& policy) { detail::archive_settings(archive, policy); });
     }
 

@@ -66,8 +66,8 @@ Bodies<Dim, Real> select(Bodies<Dim, Real> bodies, Component component) {
     return bodies;
 }
 
-/// The centre of the main concentration of mass, which escapers and satellites do not move. A sphere
-/// shrinks about its own centre of mass, until it holds 2% of the bodies or 200.
+/// The centre of the main concentration of mass, which escapers and satellites do not move. A
+/// sphere shrinks about its own centre of mass, until it holds 2% of the bodies or 200.
 template <int Dim, Precision Real>
 Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
     struct Member {
@@ -77,7 +77,8 @@ Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
     std::vector<Member> inside;
     inside.reserve(bodies.size());
     for (std::size_t i = 0; i < bodies.size(); ++i)
-        if (bodies.masses()[i] > 0) inside.push_back({bodies.positions()[i].template cast<double>(), bodies.masses()[i]});
+        if (bodies.masses()[i] > 0)
+            inside.push_back({bodies.positions()[i].template cast<double>(), bodies.masses()[i]});
     const std::size_t fewest = (std::max)(std::size_t{200}, inside.size() / 50);
     Vector<Dim> centre = Vector<Dim>::Zero();
     while (!inside.empty()) {
@@ -89,21 +90,27 @@ Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
         }
         centre += moment / mass;
         if (inside.size() <= fewest) break;
-        const auto distance2 = [&](const Member& member) { return (member.position - centre).squaredNorm(); };
+        const auto distance2 = [&](const Member& member) {
+            return (member.position - centre).squaredNorm();
+        };
         // A sample tells the radius that keeps three in four.
         std::vector<double> sample;
-        for (std::size_t i = 0; i < inside.size(); i += 1 + inside.size() / 500) sample.push_back(distance2(inside[i]));
+        for (std::size_t i = 0; i < inside.size(); i += 1 + inside.size() / 500)
+            sample.push_back(distance2(inside[i]));
         const auto edge = sample.begin() + static_cast<std::ptrdiff_t>(sample.size() * 3 / 4);
         std::ranges::nth_element(sample, edge);
-        if (std::erase_if(inside, [&](const Member& member) { return distance2(member) > *edge; }) == 0) break;
+        if (std::erase_if(inside,
+                          [&](const Member& member) { return distance2(member) > *edge; }) == 0)
+            break;
     }
     return centre;
 }
 
 /// The radii that hold these shares of the mass, by default about the `density_centre`.
 template <int Dim, Precision Real>
-std::vector<double> lagrangian_radii(const Bodies<Dim, Real>& bodies, std::vector<double> fractions = {0.1, 0.5, 0.9},
-                                     const std::type_identity_t<std::optional<Vector<Dim>>>& centre = {}) {
+std::vector<double>
+lagrangian_radii(const Bodies<Dim, Real>& bodies, std::vector<double> fractions = {0.1, 0.5, 0.9},
+                 const std::type_identity_t<std::optional<Vector<Dim>>>& centre = {}) {
     for (const double fraction : fractions)
         if (!is_valid(fraction, Sign::non_negative) || fraction > 1)
             fail("a share of the mass must be from 0 to 1, but is ", fraction);
@@ -121,8 +128,8 @@ struct Shell {
     double density; ///< Over the area, in 2D.
 };
 
-/// Shells evenly spaced in the logarithm of the radius. A radius of 0 is taken from the bodies: that
-/// of 0.1% or 99.9% of the mass.
+/// Shells evenly spaced in the logarithm of the radius. A radius of 0 is taken from the bodies:
+/// that of 0.1% or 99.9% of the mass.
 struct Shells {
     std::size_t count = 32;
     double inner = 0;
@@ -130,17 +137,21 @@ struct Shells {
 };
 
 template <int Dim, Precision Real>
-std::vector<Shell> density_profile(const Bodies<Dim, Real>& bodies, Shells shells = {},
-                                   const std::type_identity_t<std::optional<Vector<Dim>>>& centre = {}) {
+std::vector<Shell>
+density_profile(const Bodies<Dim, Real>& bodies, Shells shells = {},
+                const std::type_identity_t<std::optional<Vector<Dim>>>& centre = {}) {
     require_valid(shells.inner, Sign::non_negative, "the inner radius");
     require_valid(shells.outer, Sign::non_negative, "the outer radius");
-    if (shells.count == 0 || shells.count > 1'000'000) fail("the shells must number from 1 to a million");
+    if (shells.count == 0 || shells.count > 1'000'000)
+        fail("the shells must number from 1 to a million");
     auto all = detail::distances(bodies, centre ? *centre : density_centre(bodies));
     const double mass = detail::mass_of(all.begin(), all.end());
     if (shells.outer == 0) shells.outer = detail::radius_holding(all, 0.999 * mass) * (1 + 1e-12);
-    if (shells.inner == 0) shells.inner = (std::max)(detail::radius_holding(all, 0.001 * mass), 1e-6 * shells.outer);
+    if (shells.inner == 0)
+        shells.inner = (std::max)(detail::radius_holding(all, 0.001 * mass), 1e-6 * shells.outer);
     if (shells.inner >= shells.outer)
-        fail("a profile needs a range of radii, but it is from ", shells.inner, " to ", shells.outer);
+        fail("a profile needs a range of radii, but it is from ", shells.inner, " to ",
+             shells.outer);
     const double step = std::log(shells.outer / shells.inner) / static_cast<double>(shells.count);
     std::vector<Shell> profile(shells.count);
     for (const detail::Ranked& body : all) {
@@ -154,7 +165,8 @@ std::vector<Shell> density_profile(const Bodies<Dim, Real>& bodies, Shells shell
         Shell& shell = profile[i];
         shell.inner = shells.inner * std::exp(step * static_cast<double>(i));
         shell.outer = shell.inner * std::exp(step);
-        shell.density = shell.mass / ((Dim == 3 ? 4.0 / 3 : 1) * std::numbers::pi * std::pow(shell.inner, Dim) * std::expm1(Dim * step));
+        shell.density = shell.mass / ((Dim == 3 ? 4.0 / 3 : 1) * std::numbers::pi *
+                                      std::pow(shell.inner, Dim) * std::expm1(Dim * step));
     }
     return profile;
 }

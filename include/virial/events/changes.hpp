@@ -38,7 +38,8 @@ public:
 
     /// Keeps mass, momentum and volume. A `fixed` body stays where it is.
     void merge(BodyId kept, BodyId lost, bool fixed) {
-        const Body<Dim, Real> other = changed_.contains(lost) ? changed_.at(lost) : bodies_.get(lost);
+        const Body<Dim, Real> other =
+            changed_.contains(lost) ? changed_.at(lost) : bodies_.get(lost);
         Body<Dim, Real>& body = changed_.try_emplace(kept, bodies_.get(kept)).first->second;
         body.mass += other.mass;
         if (!fixed && other.mass > 0) {
@@ -46,7 +47,8 @@ public:
             body.velocity += other.mass / body.mass * (other.velocity - body.velocity);
         }
         if (other.radius > 0)
-            body.radius = static_cast<Real>(std::pow(std::pow(body.radius, Dim) + std::pow(other.radius, Dim), 1.0 / Dim));
+            body.radius = static_cast<Real>(
+                std::pow(std::pow(body.radius, Dim) + std::pow(other.radius, Dim), 1.0 / Dim));
         body.softening = (std::max)(body.softening, other.softening);
         changed_.erase(lost);
         gone_[lost] = kept;
@@ -55,7 +57,8 @@ public:
     /// The kinetic and gravitational energy that `apply` will take away. Its time grows as the
     /// number of bodies times the number that change.
     template <SofteningPolicy Softening>
-    [[nodiscard]] double energy(double G, const Softening& softening, const Executor& executor) const {
+    [[nodiscard]] double energy(double G, const Softening& softening,
+                                const Executor& executor) const {
         Bodies<Dim, Real> before;
         Bodies<Dim, Real> after;
         Column<Real> others = Motion::columns(bodies_).mass;
@@ -74,8 +77,10 @@ public:
         Gravity<Dim, Direct, Softening, Real> gravity{{G, softening, {}, executor}};
         const auto energy_of = [&](const Bodies<Dim, Real>& some) {
             std::vector<Real> potential(some.size());
-            gravity.evaluate_at({some.positions(), some.radii(), some.softenings()}, rest, {.potential = view(potential)});
-            return diagnostics(some, G, softening, executor).energy() + 2 * estimated_potential_energy(some, view(potential));
+            gravity.evaluate_at({some.positions(), some.radii(), some.softenings()}, rest,
+                                {.potential = view(potential)});
+            return diagnostics(some, G, softening, executor).energy() +
+                   2 * estimated_potential_energy(some, view(potential));
         };
         return energy_of(before) - energy_of(after);
     }

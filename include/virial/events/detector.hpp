@@ -30,7 +30,9 @@ struct EventSettings {
         require_valid(encounter_distance, Sign::non_negative, "the encounter distance");
         require_valid(escape_distance, Sign::non_negative, "the escape distance");
     }
-    [[nodiscard]] bool any() const { return collisions || encounter_distance > 0 || escape_distance > 0; }
+    [[nodiscard]] bool any() const {
+        return collisions || encounter_distance > 0 || escape_distance > 0;
+    }
 };
 
 struct Event {
@@ -61,10 +63,11 @@ public:
     }
 
     /// In the order in which they happened.
-    std::span<const Event> end(const Bodies<Dim, Real>& bodies, double time, const EventSettings& settings,
-                               const Executor& executor) {
+    std::span<const Event> end(const Bodies<Dim, Real>& bodies, double time,
+                               const EventSettings& settings, const Executor& executor) {
         events_.clear();
-        if (settings.collisions || settings.encounter_distance > 0) find_pairs(bodies, time - time_, settings, executor);
+        if (settings.collisions || settings.encounter_distance > 0)
+            find_pairs(bodies, time - time_, settings, executor);
         if (settings.escape_distance > 0) find_escapes(bodies, time, settings);
         std::ranges::sort(events_, {}, [&](const Event& event) {
             return std::tuple{std::abs(event.time - time_), event.kind, event.first, event.second};
@@ -79,9 +82,11 @@ private:
         return vector;
     }
 
-    void find_pairs(const Bodies<Dim, Real>& bodies, double dt, const EventSettings& settings, const Executor& executor) {
+    void find_pairs(const Bodies<Dim, Real>& bodies, double dt, const EventSettings& settings,
+                    const Executor& executor) {
         const auto path = [&](std::size_t i) {
-            return Path<Dim>::between(at(position_, i), at(velocity_, i), at(Motion::position(bodies), i),
+            return Path<Dim>::between(at(position_, i), at(velocity_, i),
+                                      at(Motion::position(bodies), i),
                                       at(Motion::velocity(bodies), i), dt);
         };
         const auto radius = [&](std::size_t i) -> double {
@@ -93,17 +98,21 @@ private:
             const double reach = (std::max)(radius(i), settings.encounter_distance / 2);
             Box<Dim> box;
             for (const Path<Dim> own = path(i); const Vector<Dim>& point : own.points)
-                for (int k = 0; k < Dim; ++k) box.axes[k].include({point[k] - reach, point[k] + reach});
+                for (int k = 0; k < Dim; ++k)
+                    box.axes[k].include({point[k] - reach, point[k] + reach});
             overlaps_.items[i] = {box, i, mass[i] > 0};
         }
         for (auto [i, j] : overlaps_.find(executor)) {
             if (mass[j] > mass[i] || (mass[j] == mass[i] && j < i)) std::swap(i, j);
             const Path<Dim> apart = path(i) - path(j);
-            const auto look = [&, first = bodies.id(i), second = bodies.id(j)](Event::Kind kind, double limit) {
+            const auto look = [&, first = bodies.id(i), second = bodies.id(j)](Event::Kind kind,
+                                                                               double limit) {
                 if (const Approach near = apart.nearest(limit); near.distance < limit)
-                    events_.push_back({kind, time_ + near.share * dt, near.distance, first, second});
+                    events_.push_back(
+                        {kind, time_ + near.share * dt, near.distance, first, second});
             };
-            if (settings.encounter_distance > 0 && (settings.from_start || apart.points[0].norm() >= settings.encounter_distance))
+            if (settings.encounter_distance > 0 &&
+                (settings.from_start || apart.points[0].norm() >= settings.encounter_distance))
                 look(Event::Kind::encounter, settings.encounter_distance);
             if (radius(i) + radius(j) > 0) look(Event::Kind::collision, radius(i) + radius(j));
         }
@@ -114,8 +123,10 @@ private:
         const double limit2 = square(settings.escape_distance);
         for (std::size_t i = 0; i < bodies.size(); ++i)
             if (const double distance2 = (at(Motion::position(bodies), i) - centre).squaredNorm();
-                distance2 > limit2 && (settings.from_start || (at(position_, i) - centre_).squaredNorm() <= limit2))
-                events_.push_back({Event::Kind::escape, time, std::sqrt(distance2), bodies.id(i), bodies.id(i)});
+                distance2 > limit2 &&
+                (settings.from_start || (at(position_, i) - centre_).squaredNorm() <= limit2))
+                events_.push_back(
+                    {Event::Kind::escape, time, std::sqrt(distance2), bodies.id(i), bodies.id(i)});
     }
 
     VectorColumn<Dim, Real> position_;

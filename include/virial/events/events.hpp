@@ -32,17 +32,22 @@ template <class Sim>
 class Events {
 public:
     /// A run that is resumed brings its `energy_lost` so far.
- Events(Sim& simulation, const EventSettings& settings, double energy_lost = 0) : sim_(simulation), settings_(settings), lost_(energy_lost) {
+    Events(Sim& simulation, const EventSettings& settings, double energy_lost = 0)
+        : sim_(simulation), settings_(settings), lost_(energy_lost) {
         settings.validate();
-        if (settings.collisions && settings.from_start && !sim_.bodies().empty() && sim_.bodies().radii().empty())
+        if (settings.collisions && settings.from_start && !sim_.bodies().empty() &&
+            sim_.bodies().radii().empty())
             fail("collisions need radii, but no body has one");
     }
 
     /// Goes to the time `end`, or as far as `most_steps` take it. It asks `respond(event)` at the
-    /// end of each step, which may read the simulation but not change it. Returns false if told to stop.
-    bool advance_to(double end, EventHandler auto&& respond, std::uint64_t most_steps = ~std::uint64_t{0}) {
+    /// end of each step, which may read the simulation but not change it. Returns false if told to
+    /// stop.
+    bool advance_to(double end, EventHandler auto&& respond,
+                    std::uint64_t most_steps = ~std::uint64_t{0}) {
         const Executor executor = sim_.settings().executor;
-        for (const std::uint64_t first = sim_.steps(); sim_.time() != end && sim_.steps() - first < most_steps;) {
+        for (const std::uint64_t first = sim_.steps();
+             sim_.time() != end && sim_.steps() - first < most_steps;) {
             detector_.begin(sim_.bodies(), sim_.time(), settings_);
             sim_.advance_to(end, 1, [](const Sim& /*sim*/) { return false; });
             const auto events = detector_.end(sim_.bodies(), sim_.time(), settings_, executor);
@@ -78,7 +83,8 @@ private:
         }
         if (changes.empty()) return goes_on;
         const auto settings = sim_.settings();
-        const double lost = changes.energy(settings.G, settings.softening, settings.executor) + sim_.extra_energy();
+        const double lost =
+            changes.energy(settings.G, settings.softening, settings.executor) + sim_.extra_energy();
         sim_.edit([&](auto& bodies) { changes.apply(bodies); });
         lost_ += lost - sim_.extra_energy();
         return goes_on;

@@ -72,7 +72,8 @@ private:
         for (const Item& item : items) all.include(item.box.middle());
         tree_.build(items.size(), Middles{items.data()}, all, tree::Split::halves, executor);
         sorted_.resize(items.size());
-        for (std::size_t place = 0; place < items.size(); ++place) sorted_[place] = items[tree_.point_at(place)];
+        for (std::size_t place = 0; place < items.size(); ++place)
+            sorted_[place] = items[tree_.point_at(place)];
         cells_.resize(tree_.nodes().size());
     }
 
@@ -88,7 +89,8 @@ private:
             whole.box.include(part.box);
             whole.massive |= part.massive;
         };
-        for (std::size_t child = node.first_child; child < node.first_child + node.children; ++child) {
+        for (std::size_t child = node.first_child; child < node.first_child + node.children;
+             ++child) {
             within(child);
             include(cells_[child]);
             for (std::size_t other = node.first_child; other < child; ++other) across(child, other);
@@ -96,7 +98,8 @@ private:
         if (node.is_leaf())
             for (const Item& item : items_of(node)) {
                 include(item);
-                for (const Item* other = items_of(node).data(); other < &item; ++other) test(item, *other);
+                for (const Item* other = items_of(node).data(); other < &item; ++other)
+                    test(item, *other);
             }
         cells_[cell] = whole;
     }
@@ -105,7 +108,8 @@ private:
         if (!meet(cells_[a], cells_[b])) return;
         const auto nodes = tree_.nodes();
         if (nodes[a].points.size() < nodes[b].points.size()) std::swap(a, b);
-        for (std::size_t child = 0; child < nodes[a].children; ++child) across(nodes[a].first_child + child, b);
+        for (std::size_t child = 0; child < nodes[a].children; ++child)
+            across(nodes[a].first_child + child, b);
         if (!nodes[a].is_leaf()) return;
         for (const Item& item : items_of(nodes[a]))
             if (meet(item, cells_[b]))

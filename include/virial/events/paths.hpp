@@ -27,7 +27,8 @@ struct Path {
     }
 
     Path operator-(Path other) const {
-        for (std::size_t i = 0; i < points.size(); ++i) other.points[i] = points[i] - other.points[i];
+        for (std::size_t i = 0; i < points.size(); ++i)
+            other.points[i] = points[i] - other.points[i];
         return other;
     }
 
@@ -42,9 +43,11 @@ private:
     void search(double start, double length, double accuracy, Approach& best) const {
         const auto& [a, b, c, d] = points;
         const Vector<Dim> chord = d - a;
-        const double share = chord.isZero(0) ? 0 : std::clamp(-a.dot(chord) / chord.squaredNorm(), 0.0, 1.0);
+        const double share =
+            chord.isZero(0) ? 0 : std::clamp(-a.dot(chord) / chord.squaredNorm(), 0.0, 1.0);
         const double distance = (a + share * chord).norm();
-        const double bend = std::sqrt((std::max)((b - a - chord / 3).squaredNorm(), (c - d + chord / 3).squaredNorm()));
+        const double bend = std::sqrt(
+            (std::max)((b - a - chord / 3).squaredNorm(), (c - d + chord / 3).squaredNorm()));
         if (distance - bend >= best.distance) return;
         if (bend <= accuracy || length < 1e-6) {
             if (distance < best.distance) best = {distance, start + share * length};
@@ -56,7 +59,8 @@ private:
         const Path early{{a, (a + b) / 2, left, middle}};
         const Path late{{middle, right, (c + d) / 2, d}};
         for (const bool is_late : {share > 0.5, share <= 0.5})
-            (is_late ? late : early).search(is_late ? start + length / 2 : start, length / 2, accuracy, best);
+            (is_late ? late : early)
+                .search(is_late ? start + length / 2 : start, length / 2, accuracy, best);
     }
 };
 

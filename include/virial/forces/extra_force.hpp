@@ -51,7 +51,8 @@ class ExtraForces {
 public:
     template <ExtraForce<Dim, Real> Force>
     ForceId add(Force force) {
-        Entry entry{ForceId{next_id_++}, Force::velocity_dependent, name_of(force), std::make_shared<const Force>(std::move(force))};
+        Entry entry{ForceId{next_id_++}, Force::velocity_dependent, name_of(force),
+                    std::make_shared<const Force>(std::move(force))};
         entry.accelerate = [](const void* erased, const State<Dim, Real>& state,
                               VectorView<Dim, Real> out) {
             static_cast<const Force*>(erased)->accelerate(state, out);
@@ -95,7 +96,7 @@ public:
         return energy;
     }
 
-[[nodiscard]] std::vector<std::string> names() const {
+    [[nodiscard]] std::vector<std::string> names() const {
         std::vector<std::string> all;
         all.reserve(entries_.size());
         for (const Entry& entry : entries_) all.push_back(entry.name);

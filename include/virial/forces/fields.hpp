@@ -28,25 +28,32 @@ template <int Dim, Precision Real>
 void for_field(const auto field, const Bodies<Dim, Real>& bodies, const auto& visit) {
     const auto x = bodies.positions();
     for (std::size_t i = 0; i < bodies.size(); ++i) {
-        const Vector<3> d = Vector<3>{x(i, 0), x(i, 1), Dim == 3 ? x(i, Dim - 1) : 0} - field.centre;
+        const Vector<3> d =
+            Vector<3>{x(i, 0), x(i, 1), Dim == 3 ? x(i, Dim - 1) : 0} - field.centre;
         visit(i, d, field.at(square(d.x()) + square(d.y()), d.z()));
     }
 }
 
 template <int Dim, Precision Real>
-void add_field(const auto& field, const State<Dim, Real>& state, VectorView<Dim, Real> acceleration) {
-    for_field(field, state.bodies, [acceleration, G = state.G](std::size_t i, const Vector<3>& d, const FieldValue& value) {
-        for (int k = 0; k < Dim; ++k)
-            acceleration(i, k) -= static_cast<Real>(G * (k < 2 ? value.across : value.along) * d[k]);
-    });
+void add_field(const auto& field, const State<Dim, Real>& state,
+               VectorView<Dim, Real> acceleration) {
+    for_field(
+        field, state.bodies,
+        [acceleration, G = state.G](std::size_t i, const Vector<3>& d, const FieldValue& value) {
+            for (int k = 0; k < Dim; ++k)
+                acceleration(i, k) -=
+                    static_cast<Real>(G * (k < 2 ? value.across : value.along) * d[k]);
+        });
 }
 
 template <int Dim, Precision Real>
 double field_energy(const auto& field, const State<Dim, Real>& state) {
     Neumaier::Sum<double> sum;
-    for_field(field, state.bodies, [&](std::size_t i, const Vector<3>& /*d*/, const FieldValue& value) {
-        if (const double mass = state.bodies.masses()[i]; mass > 0) sum.add(mass * value.potential);
-    });
+    for_field(field, state.bodies,
+              [&](std::size_t i, const Vector<3>& /*d*/, const FieldValue& value) {
+                  if (const double mass = state.bodies.masses()[i]; mass > 0)
+                      sum.add(mass * value.potential);
+              });
     return state.G * (sum.leading() + sum.remainder());
 }
 
@@ -86,7 +93,9 @@ struct PointMass {
         return {-mass * per_r, pull, pull};
     }
     void accelerate(const auto& state, auto out) const { detail::add_field(*this, state, out); }
-    [[nodiscard]] double potential_energy(const auto& state) const { return detail::field_energy(*this, state); }
+    [[nodiscard]] double potential_energy(const auto& state) const {
+        return detail::field_energy(*this, state);
+    }
 };
 
 /// The halo of Navarro, Frenk and White, with the potential -G mass ln(1 + r / radius) / r.
@@ -121,7 +130,9 @@ struct Nfw {
         return {-mass * std::log1p(r / radius) / r, pull, pull};
     }
     void accelerate(const auto& state, auto out) const { detail::add_field(*this, state, out); }
-    [[nodiscard]] double potential_energy(const auto& state) const { return detail::field_energy(*this, state); }
+    [[nodiscard]] double potential_energy(const auto& state) const {
+        return detail::field_energy(*this, state);
+    }
 
 private:
     /// ln(1 + x) - x / (1 + x). Where those cancel, it is the sum of u^n / n from n = 2 on.
@@ -165,7 +176,9 @@ struct MiyamotoNagai {
         return value;
     }
     void accelerate(const auto& state, auto out) const { detail::add_field(*this, state, out); }
-    [[nodiscard]] double potential_energy(const auto& state) const { return detail::field_energy(*this, state); }
+    [[nodiscard]] double potential_energy(const auto& state) const {
+        return detail::field_energy(*this, state);
+    }
 };
 
 } // namespace virial

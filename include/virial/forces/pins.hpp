@@ -36,7 +36,7 @@ public:
             for (int k = 0; k < Dim; ++k) column[k][i] = 0;
     }
 
-[[nodiscard]] std::span<const std::size_t> indices() const { return indices_; }
+    [[nodiscard]] std::span<const std::size_t> indices() const { return indices_; }
 
     void archive(Archive& archive) {
         archive("pinned", ids_);

@@ -32,12 +32,14 @@ struct Relativity {
         const auto mass = state.bodies.masses();
         const double mu = state.G * mass[centre];
         Vector<Dim> reaction = Vector<Dim>::Zero();
-        for_others(state.bodies, centre, [&](std::size_t i, const Vector<Dim>& r, const Vector<Dim>& v, double per_r) {
-            const Vector<Dim> a = mu / square(light_speed) * per_r * square(per_r) *
-                                  ((4 * mu * per_r - v.squaredNorm()) * r + 4 * r.dot(v) * v);
-            acceleration.add(i, a.template cast<Real>());
-            reaction -= mass[i] * a;
-        });
+        for_others(state.bodies, centre,
+                   [&](std::size_t i, const Vector<Dim>& r, const Vector<Dim>& v, double per_r) {
+                       const Vector<Dim> a =
+                           mu / square(light_speed) * per_r * square(per_r) *
+                           ((4 * mu * per_r - v.squaredNorm()) * r + 4 * r.dot(v) * v);
+                       acceleration.add(i, a.template cast<Real>());
+                       reaction -= mass[i] * a;
+                   });
         acceleration.add(centre, (reaction / mass[centre]).template cast<Real>());
     }
 
@@ -47,11 +49,13 @@ struct Relativity {
         const std::size_t centre = centre_in(state.bodies);
         const auto mass = state.bodies.masses();
         double energy = 0;
-        for_others(state.bodies, centre, [&](std::size_t i, const Vector<Dim>& /*r*/, const Vector<Dim>& v, double per_r) {
-            const double depth = state.G * mass[centre] * per_r;
-            const double v2 = v.squaredNorm();
-            energy += mass[i] * (0.375 * square(v2) + 1.5 * depth * v2 + 0.5 * square(depth));
-        });
+        for_others(
+            state.bodies, centre,
+            [&](std::size_t i, const Vector<Dim>& /*r*/, const Vector<Dim>& v, double per_r) {
+                const double depth = state.G * mass[centre] * per_r;
+                const double v2 = v.squaredNorm();
+                energy += mass[i] * (0.375 * square(v2) + 1.5 * depth * v2 + 0.5 * square(depth));
+            });
         return energy / square(light_speed);
     }
 
@@ -59,7 +63,8 @@ private:
     template <int Dim, Precision Real>
     [[nodiscard]] std::size_t centre_in(const Bodies<Dim, Real>& bodies) const {
         if (!bodies.contains(primary) || bodies.masses()[bodies.index_of(primary)] == 0)
-            fail("the relativistic term's primary, body ", primary, ", does not exist or has no mass");
+            fail("the relativistic term's primary, body ", primary,
+                 ", does not exist or has no mass");
         return bodies.index_of(primary);
     }
 

@@ -31,7 +31,8 @@ public:
     virtual double accelerate(Stages<Dim>& stages) = 0;
 
 protected:
-    explicit AnyDynamics(auto& own) : bodies(own.bodies), forces(own.forces), pins(own.pins), memory(own.memory) {}
+    explicit AnyDynamics(auto& own)
+        : bodies(own.bodies), forces(own.forces), pins(own.pins), memory(own.memory) {}
     ~AnyDynamics() = default;
 };
 
@@ -42,10 +43,14 @@ public:
 
     [[nodiscard]] double G() const override { return own_.G(); }
     [[nodiscard]] const Executor& executor() const override { return own_.executor(); }
-    [[nodiscard]] double pair_length(std::size_t i, std::size_t j) const override { return own_.pair_length(i, j); }
+    [[nodiscard]] double pair_length(std::size_t i, std::size_t j) const override {
+        return own_.pair_length(i, j);
+    }
     void enlist(Stages<Dim>& stages) const override { own_.enlist(stages); }
     void accelerate(double time) override { own_.accelerate(time); }
-    void accelerate(std::span<const std::uint32_t> active, double time) override { own_.accelerate(active, time); }
+    void accelerate(std::span<const std::uint32_t> active, double time) override {
+        own_.accelerate(active, time);
+    }
     double accelerate(Stages<Dim>& stages) override { return own_.accelerate(stages); }
 
 private:

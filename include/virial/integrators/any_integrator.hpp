@@ -4,13 +4,13 @@
 #include <virial/integrators/block_verlet.hpp>
 #include <virial/integrators/compositions.hpp>
 #include <virial/integrators/constant_acceleration.hpp>
-#include <virial/integrators/gauss_radau.hpp>
-#include <virial/integrators/wisdom_holman.hpp>
 #include <virial/integrators/euler.hpp>
+#include <virial/integrators/gauss_radau.hpp>
 #include <virial/integrators/phase_space.hpp>
 #include <virial/integrators/rk4.hpp>
 #include <virial/integrators/symplectic_euler.hpp>
 #include <virial/integrators/verlet.hpp>
+#include <virial/integrators/wisdom_holman.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -58,6 +58,8 @@ public:
     }
 };
 
-using AnyIntegrator = IntegratorChoice<Verlet, Euler, SymplecticEuler, ConstantAcceleration, Rk4, Yoshida4, Omelyan4, BlanesMoan6, KahanLi8, BlockVerlet, WisdomHolman, GaussRadau>;
+using AnyIntegrator =
+    IntegratorChoice<Verlet, Euler, SymplecticEuler, ConstantAcceleration, Rk4, Yoshida4, Omelyan4,
+                     BlanesMoan6, KahanLi8, BlockVerlet, WisdomHolman, GaussRadau>;
 
 } // namespace virial::inline VIRIAL_ISA

@@ -32,7 +32,9 @@ struct BlockVerlet {
 
     static constexpr bool accepts_velocity_dependence() { return false; }
 
-    void validate() const { require_valid(accuracy, Sign::positive, "the accuracy of block steps"); }
+    void validate() const {
+        require_valid(accuracy, Sign::positive, "the accuracy of block steps");
+    }
     void archive(Archive& archive) { archive("accuracy", accuracy); }
 
     struct Levels {
@@ -49,7 +51,8 @@ struct BlockVerlet {
         work.active.resize(system.bodies().size());
         std::iota(work.active.begin(), work.active.end(), 0U);
         std::array<std::size_t, most_halvings + 1> members{};
-        const auto half_kick = [&]<int Dim, Precision Real>(const VectorColumn<Dim, Real>& a, bool opens) {
+        const auto half_kick = [&]<int Dim, Precision Real>(const VectorColumn<Dim, Real>& a,
+                                                            bool opens) {
             for (const std::uint32_t i : work.active) {
                 opens ? ++members[work.level[i]] : --members[work.level[i]];
                 const auto half = static_cast<Real>(dt * shares[work.level[i] + 1U]);
@@ -88,7 +91,8 @@ private:
     static void find_heavy(const auto& mass, Levels& work) {
         double total = 0;
         for (std::size_t i = 0; i < mass.size(); ++i) total += mass[i];
-        const double least = mass.size() <= 4 * most_heavy ? 0 : 30 * total / static_cast<double>(mass.size());
+        const double least =
+            mass.size() <= 4 * most_heavy ? 0 : 30 * total / static_cast<double>(mass.size());
         work.heavy.clear();
         for (std::uint32_t i = 0; i < mass.size(); ++i)
             if (mass[i] > least) work.heavy.push_back(i);
@@ -99,8 +103,8 @@ private:
     /// The acceleration alone would give long steps to a black hole, and to the bodies within its
     /// softened core. So both members of each pair with a heavy body also follow that pair's pull.
     template <int Dim, Precision Real>
-    void choose_levels(const auto& system, VectorView<Dim, const Real> a, double dt, std::size_t least,
-                       Levels& work) const {
+    void choose_levels(const auto& system, VectorView<Dim, const Real> a, double dt,
+                       std::size_t least, Levels& work) const {
         const auto& bodies = system.bodies();
         const auto x = bodies.positions();
         const auto v = bodies.velocities();
@@ -115,7 +119,8 @@ private:
         for (const std::uint32_t i : work.active) {
             const double length = system.pair_length(i, i);
             if (length == 0) fail(name, " needs softening, but ", bodies.label(i), " has none");
-            work.level[i] = level_for(detail::step_for(accuracy, length, a[i].template cast<double>().norm()), i);
+            work.level[i] = level_for(
+                detail::step_for(accuracy, length, a[i].template cast<double>().norm()), i);
         }
         for (const std::uint32_t heavy : work.heavy) {
             const double pull = system.G() * bodies.masses()[heavy];
@@ -124,16 +129,21 @@ private:
                 if (i == heavy) continue;
                 const double length = system.pair_length(i, heavy);
                 const auto step_after = [&](double lead) {
-                    const Vector<Dim> apart = (x[i] - x[heavy]).template cast<double>() + lead * (v[i] - v[heavy]).template cast<double>();
-                    return detail::step_for(accuracy, length, pull / (apart.squaredNorm() + square(length)));
+                    const Vector<Dim> apart = (x[i] - x[heavy]).template cast<double>() +
+                                              lead * (v[i] - v[heavy]).template cast<double>();
+                    return detail::step_for(accuracy, length,
+                                            pull / (apart.squaredNorm() + square(length)));
                 };
-                // A step that is judged near its middle is the same backward, so the energy does not drift.
+                // A step that is judged near its middle is the same backward, so the energy does
+                // not drift.
                 const double guess = (std::min)(step_after(0), std::abs(dt));
-                const std::uint8_t level = level_for(step_after(0.35 * std::copysign(guess, dt)), i);
+                const std::uint8_t level =
+                    level_for(step_after(0.35 * std::copysign(guess, dt)), i);
                 work.level[i] = (std::max)(work.level[i], level);
                 deepest = (std::max)(deepest, level);
             }
-            if (work.level[heavy] >= least) work.level[heavy] = (std::max)(work.level[heavy], deepest);
+            if (work.level[heavy] >= least)
+                work.level[heavy] = (std::max)(work.level[heavy], deepest);
         }
     }
 };

@@ -48,7 +48,9 @@ public:
         archive("clock", now_);
         archive("clock origin", origin_);
         archive("clock count", count_);
-        archive.require(is_valid(now_) && is_valid(origin_) && is_within(static_cast<double>(count_), 0x1p62), "clock");
+        archive.require(is_valid(now_) && is_valid(origin_) &&
+                            is_within(static_cast<double>(count_), 0x1p62),
+                        "clock");
     }
 
     void require_progress(double time) const {

@@ -23,7 +23,8 @@ struct GaussRadau {
     /// The last term of each acceleration's polynomial, as a share of that acceleration. The error
     /// goes as a little over its square.
     double tolerance = 1e-7;
-    double longest_step = 0; ///< 0 for no limit. Set it if a force has pulses that a step could miss.
+    double longest_step =
+        0; ///< 0 for no limit. Set it if a force has pulses that a step could miss.
 
     static constexpr std::string_view name = "gauss-radau";
     static constexpr int order = 15;
@@ -55,7 +56,8 @@ struct GaussRadau {
             archive("step", h);
             archive("next step", next);
             archive("longest so far", longest);
-            archive.require(is_valid(time) && is_valid(time_low) && is_valid(h) && is_valid(next), "step");
+            archive.require(is_valid(time) && is_valid(time_low) && is_valid(h) && is_valid(next),
+                            "step");
             step.archive(archive, count);
         }
     };
@@ -83,7 +85,8 @@ struct GaussRadau {
             }
             commit(path);
         }
-        system.place(done.time, [&](auto& x, auto& v) { path.step.interpolate(path.h, share, x, v); });
+        system.place(done.time,
+                     [&](auto& x, auto& v) { path.step.interpolate(path.h, share, x, v); });
         return done;
     }
 
@@ -141,8 +144,9 @@ private:
             const double change = iterate(system, path, noise);
             if (!is_finite(change)) {
                 if (const auto [body, value] = step.broken(); is_last)
-                    fail("the step from t = ", path.time, " overflows: ", system.bodies().label(body),
-                         " gets the acceleration ", value);
+                    fail("the step from t = ", path.time,
+                         " overflows: ", system.bodies().label(body), " gets the acceleration ",
+                         value);
                 step.flatten();
                 path.h /= 4;
                 continue;
@@ -150,7 +154,8 @@ private:
             step.measure();
             const auto [excess, body] = step.excess(path.h, tolerance, noise);
             if (is_last)
-                fail("at t = ", path.time, ", no step is short enough for ", system.bodies().label(body),
+                fail("at t = ", path.time, ", no step is short enough for ",
+                     system.bodies().label(body),
                      ", as when two points collide; add softening, or merge colliding bodies");
             const double factor = std::pow((std::max)(excess, 1e-4), -1.0 / 7);
             if (change == 0 && excess < 8) {
@@ -184,7 +189,8 @@ private:
         return before;
     }
 
-    /// Of the longest step so far. Bodies that pass closer than this resolves lose all their digits.
+    /// Of the longest step so far. Bodies that pass closer than this resolves lose all their
+    /// digits.
     static constexpr double shortest_share = 1e-16;
 };
 

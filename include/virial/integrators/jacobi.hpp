@@ -40,7 +40,8 @@ public:
         const auto x = bodies.positions();
         resize(bodies.size());
         std::iota(order_.begin(), order_.end(), 0U);
-        std::iter_swap(order_.begin(), std::ranges::max_element(order_, {}, [&](std::uint32_t i) { return mass[i]; }));
+        std::iter_swap(order_.begin(), std::ranges::max_element(
+                                           order_, {}, [&](std::uint32_t i) { return mass[i]; }));
         const auto primary = x[order_[0]];
         std::ranges::sort(order_.begin() + 1, order_.end(), {}, [&](std::uint32_t i) {
             return std::pair{(x[i] - primary).template cast<double>().squaredNorm(), i};
@@ -65,7 +66,8 @@ public:
     void resize(Vectors& vectors, double padding = 0) const {
         vectors.relative.resize(0);
         vectors.relative.resize(mu_.size());
-        for (std::size_t i = order_.size() - 1; i < mu_.size(); ++i) vectors.relative[0][i] = padding;
+        for (std::size_t i = order_.size() - 1; i < mu_.size(); ++i)
+            vectors.relative[0][i] = padding;
     }
 
     template <Precision Real>
@@ -110,7 +112,9 @@ public:
         for (int k = 0; k < Dim; ++k) x.centre[k] += drift * (v.centre[k] += kick * a.centre[k]);
         constexpr std::size_t block = 2048;
         const std::size_t count = order_.size() - 1;
-        const auto move = [&](std::size_t begin, std::size_t end) { move_orbits(x, v, a, kick, drift, begin, end); };
+        const auto move = [&](std::size_t begin, std::size_t end) {
+            move_orbits(x, v, a, kick, drift, begin, end);
+        };
         if (count <= block) move(0, count);
         else executor.for_blocks(count, block, move);
     }
@@ -120,7 +124,8 @@ public:
         archive.fixed("order", order_);
         archive.fixed("share", share_);
         archive.fixed("mu", mu_);
-        archive.require(std::ranges::all_of(order_, [&](std::uint32_t i) { return i < count; }), "order");
+        archive.require(std::ranges::all_of(order_, [&](std::uint32_t i) { return i < count; }),
+                        "order");
     }
 
 private:
@@ -141,8 +146,8 @@ private:
         return data;
     }
 
-    VIRIAL_NOINLINE void move_orbits(Vectors& x, Vectors& v, const Vectors& a, double kick, double drift,
-                                     std::size_t begin, std::size_t end) const {
+    VIRIAL_NOINLINE void move_orbits(Vectors& x, Vectors& v, const Vectors& a, double kick,
+                                     double drift, std::size_t begin, std::size_t end) const {
         const auto position = pointers(x.relative);
         const auto velocity = pointers(v.relative);
         const auto acceleration = pointers(a.relative);
@@ -163,12 +168,15 @@ private:
                 VIRIAL_UNROLL
                 for (int k = 0; k < Dim; ++k)
                     orbit.v[k] = simd::multiply_add(
-                        Pack(kick), simd::multiply_add(pull, orbit.x[k], simd::load(acceleration[k] + i)),
+                        Pack(kick),
+                        simd::multiply_add(pull, orbit.x[k], simd::load(acceleration[k] + i)),
                         simd::load(velocity[k] + i));
                 orbit.guess(drift);
             });
-            both([&](KeplerDrift<Dim>& orbit, std::size_t /*i*/) VIRIAL_INLINE_LAMBDA { orbit.equation.evaluate(); });
-            both([&](KeplerDrift<Dim>& orbit, std::size_t /*i*/) VIRIAL_INLINE_LAMBDA { orbit.settle(); });
+            both([&](KeplerDrift<Dim>& orbit, std::size_t /*i*/)
+                     VIRIAL_INLINE_LAMBDA { orbit.equation.evaluate(); });
+            both([&](KeplerDrift<Dim>& orbit, std::size_t /*i*/)
+                     VIRIAL_INLINE_LAMBDA { orbit.settle(); });
             both([&](KeplerDrift<Dim>& orbit, std::size_t i) VIRIAL_INLINE_LAMBDA {
                 orbit.finish();
                 VIRIAL_UNROLL

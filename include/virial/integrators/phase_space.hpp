@@ -102,13 +102,16 @@ Pace pace_of(const I& integrator) {
 
 /// The three calls, for any integrator. Each does nothing for one of another pace.
 VIRIAL_INLINE void call_step(const auto& integrator, auto& system, double dt, auto& workspace) {
-    if constexpr (requires { integrator.step(system, dt, workspace); }) integrator.step(system, dt, workspace);
+    if constexpr (requires { integrator.step(system, dt, workspace); })
+        integrator.step(system, dt, workspace);
 }
-void call_steps(const auto& integrator, auto& system, double dt, std::uint64_t count, auto& workspace) {
+void call_steps(const auto& integrator, auto& system, double dt, std::uint64_t count,
+                auto& workspace) {
     if constexpr (requires { integrator.steps(system, dt, count, workspace); })
         integrator.steps(system, dt, count, workspace);
 }
-Progress call_advance(const auto& integrator, auto& system, double end, std::uint64_t most, auto& workspace) {
+Progress call_advance(const auto& integrator, auto& system, double end, std::uint64_t most,
+                      auto& workspace) {
     if constexpr (requires { integrator.advance(system, end, most, workspace); })
         return integrator.advance(system, end, most, workspace);
     else return {end, 0};
@@ -119,7 +122,8 @@ template <IntegratorPolicy I>
 void archive_workspace(const I& integrator, auto& workspace, Archive& archive, std::size_t count) {
     if constexpr (requires { integrator.archive_workspace(workspace, archive, count); })
         integrator.archive_workspace(workspace, archive, count);
-    else if constexpr (requires { workspace.archive(archive, count); }) workspace.archive(archive, count);
+    else if constexpr (requires { workspace.archive(archive, count); })
+        workspace.archive(archive, count);
 }
 
 } // namespace virial::detail::inline VIRIAL_ISA

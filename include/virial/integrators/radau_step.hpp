@@ -48,7 +48,8 @@ public:
             elapsed.set(first, time);
             scaled[0].set(first, time * time * Doubles(0.5));
             VIRIAL_UNROLL
-            for (std::size_t j = 1; j < stage_count; ++j) scaled[j].set(first, twice_[j].pack(first) * Doubles(h * h));
+            for (std::size_t j = 1; j < stage_count; ++j)
+                scaled[j].set(first, twice_[j].pack(first) * Doubles(h * h));
         });
         const auto* const series = series_.data();
         auto* const offset = stages.offset.data();
@@ -59,14 +60,17 @@ public:
             for (std::size_t i = 0; i < count; ++i)
                 for_stage_packs([&](std::size_t first) VIRIAL_INLINE_LAMBDA {
                     offset[i][k].set(first, simd::multiply_add(elapsed.pack(first), Doubles(v[i]),
-                                                               scaled.times(series[i][k], first) + Doubles(low[i])));
+                                                               scaled.times(series[i][k], first) +
+                                                                   Doubles(low[i])));
                 });
         }
         stages.velocity.resize(with_velocity ? count : 0);
         for (std::size_t i = 0; i < stages.velocity.size(); ++i)
             for (int k = 0; k < Dim; ++k)
                 for_stage_packs([&](std::size_t first) {
-                    stages.velocity[i][k].set(first, Doubles(velocity_[k][i]) + Doubles(h) * once_.times(series[i][k], first));
+                    stages.velocity[i][k].set(first,
+                                              Doubles(velocity_[k][i]) +
+                                                  Doubles(h) * once_.times(series[i][k], first));
                 });
     }
 
@@ -91,7 +95,8 @@ public:
                 all += change;
                 most[0] = simd::larger(most[0], change * Doubles(1 / (size[i] + floor)));
             });
-        if (!simd::all_within(all, max_magnitude<double>)) return std::numeric_limits<double>::infinity();
+        if (!simd::all_within(all, max_magnitude<double>))
+            return std::numeric_limits<double>::infinity();
         return (std::min)(simd::maxima_of(most)[0], max_magnitude<double>);
     }
 
@@ -115,7 +120,8 @@ public:
 
     /// The largest ratio of a term in t^7 to what is allowed, and the body that has it. Terms that
     /// rounding alone could cause are allowed. `noise` is that of forces from rounded positions.
-    [[nodiscard]] std::pair<double, std::size_t> excess(double h, double tolerance, double noise) const {
+    [[nodiscard]] std::pair<double, std::size_t> excess(double h, double tolerance,
+                                                        double noise) const {
         constexpr double epsilon = std::numeric_limits<double>::epsilon();
         constexpr double gain = 2e4; // Of noise, by `leading`.
         const Doubles floor(gain * (epsilon + noise) * strongest_ + 1e-300);
@@ -130,8 +136,10 @@ public:
             }
             const Doubles size = simd::load(&size_[i]);
             // A jump in a force gives a term of hundreds of times its size, and is not noise.
-            const Doubles allowed = Doubles(tolerance) * size + floor + speed * Doubles(100 * epsilon / std::abs(h)) +
-                                    simd::smaller(distance * Doubles(0.05 * gain * noise / square(h)), Doubles(10.0) * size);
+            const Doubles allowed =
+                Doubles(tolerance) * size + floor + speed * Doubles(100 * epsilon / std::abs(h)) +
+                simd::smaller(distance * Doubles(0.05 * gain * noise / square(h)),
+                              Doubles(10.0) * size);
             const Doubles ratio = simd::load(&last_[i]) / allowed;
             where = simd::select(ratio > most[0], Doubles(static_cast<double>(i)), where);
             most[0] = simd::larger(most[0], ratio);
@@ -161,12 +169,13 @@ public:
 
     /// Moves the state to the end of a step of h.
     void commit(double h) {
-        integrate(series_, h, [&](std::size_t i, int k, const Sum& x, const Sum& v) VIRIAL_INLINE_LAMBDA {
-            simd::store(&stages.base[k][i], x.leading());
-            simd::store(&position_low_[k][i], x.remainder());
-            simd::store(&velocity_[k][i], v.leading());
-            simd::store(&velocity_low_[k][i], v.remainder());
-        });
+        integrate(series_, h,
+                  [&](std::size_t i, int k, const Sum& x, const Sum& v) VIRIAL_INLINE_LAMBDA {
+                      simd::store(&stages.base[k][i], x.leading());
+                      simd::store(&position_low_[k][i], x.remainder());
+                      simd::store(&velocity_[k][i], v.leading());
+                      simd::store(&velocity_low_[k][i], v.remainder());
+                  });
     }
 
     /// Gives the state after this share of a step of h.
@@ -202,7 +211,8 @@ public:
         archive("strongest", strongest_);
         std::vector<double> terms(count * stage_count);
         for (int k = 0; k < Dim; ++k) {
-            for (std::size_t i = 0; i < count; ++i) std::ranges::copy(series_[i][k], &terms[i * stage_count]);
+            for (std::size_t i = 0; i < count; ++i)
+                std::ranges::copy(series_[i][k], &terms[i * stage_count]);
             archive.fixed(join("series ", axis_name[k]), terms);
             for (std::size_t i = 0; archive.is_loading() && i < count; ++i)
                 std::copy_n(&terms[i * stage_count], stage_count, series_[i][k].begin());
@@ -239,7 +249,8 @@ private:
     VIRIAL_INLINE static Doubles weigh(const Octet& weights, const Terms& terms) {
         Doubles sum = Doubles(weights[1]) * terms[1];
         VIRIAL_UNROLL
-        for (std::size_t j = 2; j < stage_count; ++j) sum = simd::multiply_add(Doubles(weights[j]), terms[j], sum);
+        for (std::size_t j = 2; j < stage_count; ++j)
+            sum = simd::multiply_add(Doubles(weights[j]), terms[j], sum);
         return sum;
     }
 
@@ -248,7 +259,9 @@ private:
         for (std::size_t i = 0, count = count_; i < count; ++i)
             for (int k = 0; k < Dim; ++k) {
                 Octet values;
-                for_stage_packs([&](std::size_t first) VIRIAL_INLINE_LAMBDA { values.set(first, basis.times(series_[i][k], first)); });
+                for_stage_packs([&](std::size_t first) VIRIAL_INLINE_LAMBDA {
+                    values.set(first, basis.times(series_[i][k], first));
+                });
                 for_stage_packs([&](std::size_t first) VIRIAL_INLINE_LAMBDA {
                     to[i][k].set(first, as_series(values.pack(first), values[0], first));
                 });
@@ -274,9 +287,11 @@ private:
                 const Doubles v_low = simd::load(&velocity_low_[k][i]);
                 take(i, k,
                      add(simd::load(&stages.base[k][i]),
-                         simd::load(&position_low_[k][i]) + step * (v_low + step * weigh(twice.low, a)),
+                         simd::load(&position_low_[k][i]) +
+                             step * (v_low + step * weigh(twice.low, a)),
                          step * v, step * (step * (a[0] * Doubles(0.5) + weigh(twice.high, a)))),
-                     add(v, v_low + step * weigh(once.low, a), step * a[0], step * weigh(once.high, a)));
+                     add(v, v_low + step * weigh(once.low, a), step * a[0],
+                         step * weigh(once.high, a)));
             }
     }
 

@@ -14,9 +14,11 @@ inline double step_for(double accuracy, double length, double acceleration) {
 }
 
 template <SofteningPolicy Softening, int Dim, Precision Real>
-double pair_length(const Softening& softening, const Bodies<Dim, Real>& bodies, std::size_t i, std::size_t j) {
+double pair_length(const Softening& softening, const Bodies<Dim, Real>& bodies, std::size_t i,
+                   std::size_t j) {
     const auto size = size_of<Softening>(bodies.radii(), bodies.softenings());
-    return size.empty() ? softening.pair_length(0.0, 0.0) : softening.pair_length(double{size[i]}, double{size[j]});
+    return size.empty() ? softening.pair_length(0.0, 0.0)
+                        : softening.pair_length(double{size[i]}, double{size[j]});
 }
 
 } // namespace virial::detail

@@ -139,11 +139,12 @@ public:
         memory_.acceleration_is_current = false;
     }
 
-// What follows is for the library's own integrators that keep a state.
+    // What follows is for the library's own integrators that keep a state.
 
     /// At the end of the step it is the clock's own, as a new simulation would have it.
     [[nodiscard]] VIRIAL_INLINE double time() const {
-        return dt_ != 0 && std::abs(elapsed_ - dt_) <= 1e-14 * std::abs(dt_) ? end_ : start_ + elapsed_;
+        return dt_ != 0 && std::abs(elapsed_ - dt_) <= 1e-14 * std::abs(dt_) ? end_
+                                                                             : start_ + elapsed_;
     }
     [[nodiscard]] bool continues() const { return memory_.continues; }
     [[nodiscard]] bool reads_velocity() const { return velocity_dependent_; }
@@ -207,7 +208,7 @@ private:
     VectorColumn<Dim, Real>& v_;
     StepMemory<Dim, Real>& memory_;
     bool velocity_dependent_;
-    
+
     double start_ = 0;
     double end_ = 0;
     double dt_ = 0;

@@ -82,7 +82,8 @@ private:
         map.jacobi.arrange(bodies);
         for (const std::size_t pinned : system.pinned())
             if (pinned != map.jacobi.primary())
-                fail(bodies.label(pinned), " is pinned, but ", name, " can hold only the heaviest body");
+                fail(bodies.label(pinned), " is pinned, but ", name,
+                     " can hold only the heaviest body");
         map.jacobi.weigh(bodies.masses(), system.G(), !system.pinned().empty());
         static_cast<void>(system.evaluate()); // It names bodies that lie at one point.
         map.dt = dt;
@@ -98,34 +99,38 @@ private:
     /// D/24 - 7 D^3/5760, by which the map differs from the true motion. The state comes `from`
     /// after `time`, and is left `to` after it.
     template <int Dim>
-    static void correct(auto& system, Map<Dim>& map, auto& phase, double time, double from, double to,
-                        bool to_true) {
+    static void correct(auto& system, Map<Dim>& map, auto& phase, double time, double from,
+                        double to, bool to_true) {
         constexpr std::array<double, 4> when{-1, -0.5, 0.5, 1};
         constexpr std::array<double, 4> kick{-17.0 / 1440, 47.0 / 720, -47.0 / 720, 17.0 / 1440};
         // The way back takes the same kicks in reverse, with the opposite signs.
         const double turn = to_true ? -map.dt : map.dt;
         move(system, map, phase, time, 0, turn * when[0] - from);
         for (std::size_t i = 0; i < when.size(); ++i)
-            move(system, map, phase, time + turn * when[i],  kick[i] * map.dt,
+            move(system, map, phase, time + turn * when[i], kick[i] * map.dt,
                  (i + 1 < when.size() ? turn * when[i + 1] : to) - turn * when[i]);
     }
 
     /// A kick at this time, and a drift.
     template <int Dim>
-    VIRIAL_NOINLINE static void move(auto& system, Map<Dim>& map, auto& phase, double time, double kick, double drift) {
+    VIRIAL_NOINLINE static void move(auto& system, Map<Dim>& map, auto& phase, double time,
+                                     double kick, double drift) {
         // A force that reads velocities gets those of the middle of the kick.
         for (int round = system.reads_velocity() ? 0 : 1; kick != 0 && round < 2; ++round) {
-            place(system, map, round == 1 && system.reads_velocity() ? map.trial : phase, time, system.reads_velocity());
+            place(system, map, round == 1 && system.reads_velocity() ? map.trial : phase, time,
+                  system.reads_velocity());
             map.jacobi.from_inertial(system.evaluate(), map.a);
             if (round == 1) break;
             map.trial = phase;
-            map.jacobi.kick_and_drift(map.trial.x, map.trial.v, map.a, kick / 2, 0, system.executor());
+            map.jacobi.kick_and_drift(map.trial.x, map.trial.v, map.a, kick / 2, 0,
+                                      system.executor());
         }
         map.jacobi.kick_and_drift(phase.x, phase.v, map.a, kick, drift, system.executor());
     }
 
     template <int Dim>
-    static void place(auto& system, const Map<Dim>& map, const auto& phase, double time, bool with_velocity) {
+    static void place(auto& system, const Map<Dim>& map, const auto& phase, double time,
+                      bool with_velocity) {
         system.place(time, [&](auto& x, auto& v) {
             map.jacobi.to_inertial(phase.x, x);
             if (with_velocity) map.jacobi.to_inertial(phase.v, v);

@@ -36,7 +36,8 @@ void swap_bytes(void* numbers, std::size_t count) {
         std::memcpy(&bits, bytes, Size);
         decltype(bits) swapped = 0;
         VIRIAL_UNROLL
-        for (std::size_t b = 0; b < Size; ++b) swapped |= (bits >> 8 * b & 0xff) << 8 * (Size - 1 - b);
+        for (std::size_t b = 0; b < Size; ++b)
+            swapped |= (bits >> 8 * b & 0xff) << 8 * (Size - 1 - b);
         std::memcpy(bytes, &swapped, Size);
     }
 }
@@ -77,7 +78,8 @@ public:
 
     void require(std::uint64_t bytes, std::string_view what) const {
         if (bytes > left())
-            refuse("the file is truncated: ", what, " needs ", bytes, " bytes, but ", left(), " are left");
+            refuse("the file is truncated: ", what, " needs ", bytes, " bytes, but ", left(),
+                   " are left");
     }
 
     void seek(std::uint64_t offset) { in_.seekg(static_cast<std::streamoff>(offset_ = offset)); }
@@ -85,7 +87,8 @@ public:
     void read(void* bytes, std::size_t count, std::string_view what) {
         require(count, what);
         if (!in_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(count)))
-            fail("cannot read ", name_, ": ", in_.eof() ? "it became shorter" : last_system_error());
+            fail("cannot read ", name_, ": ",
+                 in_.eof() ? "it became shorter" : last_system_error());
         offset_ += count;
     }
 
@@ -123,7 +126,8 @@ private:
 
 class BinaryWriter {
 public:
-    BinaryWriter(const std::filesystem::path& path, std::endian order) : file(path), order_(order) {}
+    BinaryWriter(const std::filesystem::path& path, std::endian order)
+        : file(path), order_(order) {}
 
     FileReplacement file;
 

@@ -45,7 +45,8 @@ struct TypeGroup {
 
     template <Stored T, std::size_t Width>
     void write(BinaryWriter& out, const auto fill) const {
-        records<T, Width>(fill, [&](T* numbers, std::size_t some) { out.numbers(numbers, some * Width); });
+        records<T, Width>(
+            fill, [&](T* numbers, std::size_t some) { out.numbers(numbers, some * Width); });
     }
 
     /// The mass of every body, or 0 if they differ.
@@ -54,7 +55,8 @@ struct TypeGroup {
         const double* mass = bodies.masses().data();
         const double first = mass[runs[0].first];
         for (const auto& [begin, end] : runs)
-            if (std::any_of(mass + begin, mass + end, [first](double m) { return m != first; })) return 0;
+            if (std::any_of(mass + begin, mass + end, [first](double m) { return m != first; }))
+                return 0;
         return first;
     }
 };
@@ -78,20 +80,24 @@ inline std::vector<TypeGroup> group_by_type(const Bodies<3>& bodies, std::size_t
 
 /// Functions that fill a record from the arrays of the bodies, or the arrays from a record.
 inline auto from_vectors(const VectorColumn<3, double>& vectors) {
-    return [x = vectors[0].data(), y = vectors[1].data(), z = vectors[2].data()]<Stored T>(std::size_t i, T* out) {
+    return [x = vectors[0].data(), y = vectors[1].data(),
+            z = vectors[2].data()]<Stored T>(std::size_t i, T* out) {
         out[0] = static_cast<T>(x[i]);
         out[1] = static_cast<T>(y[i]);
         out[2] = static_cast<T>(z[i]);
     };
 }
 inline auto from_column(const Column<double>& column) {
-    return [values = column.data()]<Stored T>(std::size_t i, T* out) { *out = static_cast<T>(values[i]); };
+    return [values = column.data()]<Stored T>(std::size_t i, T* out) {
+        *out = static_cast<T>(values[i]);
+    };
 }
 inline auto from_ids(const Ids& ids) {
     return [&ids]<Stored T>(std::size_t i, T* out) { *out = static_cast<T>(ids[i]); };
 }
 inline auto into_vectors(VectorColumn<3, double>& vectors) {
-    return [x = vectors[0].data(), y = vectors[1].data(), z = vectors[2].data()](std::size_t i, const auto* in) {
+    return [x = vectors[0].data(), y = vectors[1].data(), z = vectors[2].data()](std::size_t i,
+                                                                                 const auto* in) {
         x[i] = in[0];
         y[i] = in[1];
         z[i] = in[2];

@@ -37,7 +37,8 @@ struct CheckpointInfo {
         archive("kernel", softening);
         std::size_t count = forces.size();
         archive("forces", count);
-        for (std::size_t i = 0; i < count; ++i) archive("force", archive.is_loading() ? forces.emplace_back() : forces[i]);
+        for (std::size_t i = 0; i < count; ++i)
+            archive("force", archive.is_loading() ? forces.emplace_back() : forces[i]);
         archive("note", note);
     }
 };
@@ -61,7 +62,8 @@ inline Snapshot read_checkpoint(const std::filesystem::path& path) {
         bodies.archive(in);
         snapshot.bodies = with_dimension<3>(std::move(bodies));
     };
-    if (info.precision == "float") info.dimension == 2 ? read(Bodies<2, float>{}) : read(Bodies<3, float>{});
+    if (info.precision == "float")
+        info.dimension == 2 ? read(Bodies<2, float>{}) : read(Bodies<3, float>{});
     else info.dimension == 2 ? read(Bodies<2>{}) : read(Bodies<3>{});
     snapshot.format = Format::checkpoint;
     snapshot.dimension = info.dimension;
@@ -76,14 +78,20 @@ inline namespace VIRIAL_ISA {
 
 template <class Sim>
 concept Checkpointable = requires(Sim& sim, Archive& archive) {
- sim.force_names();
- sim.archive_settings(archive);
- sim.archive_state(archive);
+    sim.force_names();
+    sim.archive_settings(archive);
+    sim.archive_state(archive);
 };
 
 template <Checkpointable Sim>
 CheckpointInfo checkpoint_info(const Sim& sim) {
-    return {Sim::dimension, std::same_as<typename Sim::Scalar, float> ? "float" : "double", sim.time(), sim.settings().G, detail::name_of(sim.settings().softening), sim.force_names(), {}};
+    return {Sim::dimension,
+            std::same_as<typename Sim::Scalar, float> ? "float" : "double",
+            sim.time(),
+            sim.settings().G,
+            detail::name_of(sim.settings().softening),
+            sim.force_names(),
+            {}};
 }
 
 /// Saves the state and every setting but the executor. A failure leaves the old file whole.
@@ -103,12 +111,13 @@ void save_checkpoint(const std::filesystem::path& path, const Sim& sim, std::str
 /// As `load_checkpoint`, but `prepare(sim)` adds the extra forces and may
 /// set its executor.
 template <Checkpointable Sim>
-Sim load_checkpoint_with(const std::filesystem::path& path, const std::invocable<Sim&> auto& prepare) {
+Sim load_checkpoint_with(const std::filesystem::path& path,
+                         const std::invocable<Sim&> auto& prepare) {
     detail::CheckpointReader in{path};
     CheckpointInfo saved;
     saved.archive(in);
     Sim sim{{}, {.dt = 1, .G = saved.G}};
-    
+
     const CheckpointInfo own = checkpoint_info(sim);
     if (saved.dimension != own.dimension || saved.precision != own.precision)
         fail(in.context(), "it is in ", saved.dimension, "D and ", saved.precision,
@@ -134,7 +143,8 @@ Sim load_checkpoint_with(const std::filesystem::path& path, const std::invocable
 /// forces, in the same order. Those that have `archive` get their settings from the file.
 template <Checkpointable Sim, ExtraForce<Sim::dimension, typename Sim::Scalar>... Forces>
 Sim load_checkpoint(const std::filesystem::path& path, Forces... forces) {
-    return load_checkpoint_with<Sim>(path, [&]([[maybe_unused]] Sim& sim) { (sim.add_force(std::move(forces)), ...); });
+    return load_checkpoint_with<Sim>(
+        path, [&]([[maybe_unused]] Sim& sim) { (sim.add_force(std::move(forces)), ...); });
 }
 
 } // namespace VIRIAL_ISA

@@ -80,13 +80,15 @@ public:
             in_.refuse("this is not a checkpoint");
         if (in_.bytes(4, "the header") != checkpoint_magic.substr(4))
             in_.refuse("the checkpoint is corrupt: its first bytes are wrong");
-        if (const auto version = in_.number<std::uint32_t>("the header"); version != checkpoint_version)
-            in_.refuse("the checkpoint is of version ", version, ", but this release reads version ",
-                       checkpoint_version);
+        if (const auto version = in_.number<std::uint32_t>("the header");
+            version != checkpoint_version)
+            in_.refuse("the checkpoint is of version ", version,
+                       ", but this release reads version ", checkpoint_version);
     }
 
     void finish() const {
-        if (in_.left() > 0) in_.refuse("the checkpoint is corrupt: ", in_.left(), " bytes follow its end");
+        if (in_.left() > 0)
+            in_.refuse("the checkpoint is corrupt: ", in_.left(), " bytes follow its end");
     }
     [[nodiscard]] std::string context() const override { return in_.context(); }
 
@@ -96,7 +98,8 @@ private:
         const std::string head = in_.bytes(record_head(name, kind, 0).size(), what_);
         const auto count = decode<std::uint64_t>(&head[head.size() - 8], std::endian::little);
         if (head != record_head(name, kind, count))
-            in_.refuse("the checkpoint is corrupt, or from other policies: ", what_, " is not in its place");
+            in_.refuse("the checkpoint is corrupt, or from other policies: ", what_,
+                       " is not in its place");
         if (count > in_.left() / size_of(kind))
             in_.refuse("the checkpoint is truncated or corrupt: ", what_, " counts ", count,
                        " values, but ", in_.left(), " bytes are left");

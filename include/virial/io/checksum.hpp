@@ -33,7 +33,8 @@ inline std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
             VIRIAL_UNROLL
             for (Word& lane : lanes) lane = opaque(mix(lane, take(Word{})));
         }
-        hash = std::rotl(lanes[0], 1) + std::rotl(lanes[1], 7) + std::rotl(lanes[2], 12) + std::rotl(lanes[3], 18);
+        hash = std::rotl(lanes[0], 1) + std::rotl(lanes[1], 7) + std::rotl(lanes[2], 12) +
+               std::rotl(lanes[3], 18);
         for (const Word lane : lanes) hash = (hash ^ mix(0, lane)) * p1 + p4;
     }
     hash += length;

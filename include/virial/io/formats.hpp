@@ -3,12 +3,12 @@
 // Reads and writes bodies in whichever format a file has, or its name asks for.
 
 #include <virial/io/checkpoint.hpp>
-#include <virial/io/read_gadget.hpp>
-#include <virial/io/write_gadget.hpp>
 #include <virial/io/horizons.hpp>
+#include <virial/io/read_gadget.hpp>
 #include <virial/io/read_text.hpp>
 #include <virial/io/snapshot.hpp>
 #include <virial/io/tipsy.hpp>
+#include <virial/io/write_gadget.hpp>
 #include <virial/io/write_text.hpp>
 
 #include <algorithm>
@@ -44,7 +44,8 @@ inline Format format_by_content(const std::filesystem::path& path) {
     if (start.starts_with(detail::checkpoint_magic.substr(0, 4))) return Format::checkpoint;
     if (const auto order = detail::gadget_order(start)) {
         const std::size_t size = detail::decode<std::uint32_t>(start.data(), *order);
-        const bool closes = start.size() >= size + 8 && start.substr(size + 4, 4) == start.substr(0, 4);
+        const bool closes =
+            start.size() >= size + 8 && start.substr(size + 4, 4) == start.substr(0, 4);
         // The time of a Tipsy file can start like this too.
         if (closes || !detail::tipsy_order(start) || start.substr(8, 4) == std::string(4, '\0'))
             return size == detail::gadget_label_size ? Format::gadget2 : Format::gadget1;
@@ -54,10 +55,12 @@ inline Format format_by_content(const std::filesystem::path& path) {
     return start.find('\0') == std::string::npos ? Format::text : format_by_name(path);
 }
 
-/// Reads text, Gadget binary, Tipsy, the bodies of a checkpoint, or the first row of a Horizons table as a tracer.
+/// Reads text, Gadget binary, Tipsy, the bodies of a checkpoint, or the first row of a Horizons
+/// table as a tracer.
 inline Snapshot read_snapshot(const std::filesystem::path& path, const TextOptions& options = {}) {
     const Format format = format_by_content(path);
-    if (format == Format::hdf5) fail(path.string(), ": HDF5 needs read_hdf5, from the component virial::hdf5");
+    if (format == Format::hdf5)
+        fail(path.string(), ": HDF5 needs read_hdf5, from the component virial::hdf5");
     if (format == Format::checkpoint) return detail::read_checkpoint(path);
     if (format == Format::tipsy) return detail::read_tipsy(path);
     if (format != Format::text) return detail::GadgetParts::read<detail::GadgetFile>(path, "");
@@ -81,8 +84,10 @@ void write_snapshot(const std::filesystem::path& path, const Bodies<Dim, Real>& 
     const Format format = *(options.format = options.format.value_or(format_by_name(path)));
     if (format == Format::text) return write_text(path, bodies);
     if (format == Format::hdf5)
-        fail("cannot write ", path.string(), ": HDF5 needs write_hdf5, from the component virial::hdf5");
-    if (format > Format::hdf5) fail("cannot write ", path.string(), ": bodies alone do not make this format");
+        fail("cannot write ", path.string(),
+             ": HDF5 needs write_hdf5, from the component virial::hdf5");
+    if (format > Format::hdf5)
+        fail("cannot write ", path.string(), ": bodies alone do not make this format");
     detail::write_in_space(bodies, options, [&](const Bodies<3>& solid, const WriteOptions& how) {
         if (format == Format::tipsy) detail::write_tipsy(path, solid, how);
         else detail::GadgetWriter{path, solid, Dim, how};

@@ -67,14 +67,16 @@ struct GadgetHeader {
     void validate(const std::string& context) const {
         for (std::size_t type = 0; type < count.size(); ++type) {
             if (count[type] > max_bodies || bodies() > max_bodies)
-                fail(context, "the header counts ", count[type] > max_bodies ? count[type] : bodies(),
+                fail(context, "the header counts ",
+                     count[type] > max_bodies ? count[type] : bodies(),
                      " bodies, more than the limit of ", max_bodies);
             if (count[type] > 0)
                 require_valid(mass[type], Sign::non_negative, context, "the mass of type ", type);
         }
         detail::validate(context, time, G, units);
         if (files < 0 || files > most_files) fail(context, "the header counts ", files, " files");
-        if (dimension != 2 && dimension != 3) fail(context, "the header gives ", dimension, " dimensions");
+        if (dimension != 2 && dimension != 3)
+            fail(context, "the header gives ", dimension, " dimensions");
         const bool time_is_scale_factor = std::abs(time * (1 + redshift) - 1) < 1e-3;
         if (comoving || (time_is_scale_factor && (redshift > 0 || (omega_matter > 0 && box > 0))))
             fail(context, "this is a cosmological snapshot, at redshift ", redshift,
@@ -89,7 +91,8 @@ struct GadgetParts {
     BodyColumns<3, double> columns;
     std::vector<BodyId> ids;
 
-    /// Starts the bodies of one type, for which `reserve` made room. Returns the index of the first.
+    /// Starts the bodies of one type, for which `reserve` made room. Returns the index of the
+    /// first.
     std::size_t extend(const GadgetHeader& header, std::size_t type) {
         const std::size_t first = std::exchange(filled_, filled_ + header.count[type]);
         columns.label(first, filled_, static_cast<Component>(type));
@@ -99,7 +102,8 @@ struct GadgetParts {
 
     void reserve(const GadgetHeader& header, const std::string& context) {
         const std::uint64_t count = filled_ + header.bodies();
-        if (count > max_bodies) fail(context, count, " bodies are more than the limit of ", max_bodies);
+        if (count > max_bodies)
+            fail(context, count, " bodies are more than the limit of ", max_bodies);
         columns.resize(count);
         ids.resize(count);
     }
@@ -111,7 +115,8 @@ struct GadgetParts {
         std::string base = path.string();
         if (base.ends_with(suffix)) base.resize(base.size() - suffix.size());
         std::error_code error;
-        if (!std::filesystem::exists(path, error) && std::filesystem::exists(base + ".0" + suffix, error))
+        if (!std::filesystem::exists(path, error) &&
+            std::filesystem::exists(base + ".0" + suffix, error))
             path = (base += ".0") + suffix;
         const std::string context = path.string() + ": ";
         File given{path};
@@ -129,13 +134,16 @@ struct GadgetParts {
                 if (file.header.time != header.time || file.header.total != header.total)
                     fail(context, "file ", k, " of its set is of another snapshot");
                 file.read(parts);
-                for (std::size_t type = 0; type < found.size(); ++type) found[type] += file.header.count[type];
+                for (std::size_t type = 0; type < found.size(); ++type)
+                    found[type] += file.header.count[type];
             }
-            if (found != header.total) fail(context, "the files do not add up to the header's total counts");
+            if (found != header.total)
+                fail(context, "the files do not add up to the header's total counts");
         }
         // One id for all means none.
         const auto& ids = parts.ids;
-        if (ids.size() == 1 || std::adjacent_find(ids.begin(), ids.end(), std::not_equal_to{}) != ids.end())
+        if (ids.size() == 1 ||
+            std::adjacent_find(ids.begin(), ids.end(), std::not_equal_to{}) != ids.end())
             parts.columns.ids = Ids{std::move(parts.ids), context};
         Snapshot snapshot;
         snapshot.bodies = Bodies<3>{std::move(parts.columns), context};

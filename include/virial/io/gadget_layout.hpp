@@ -19,13 +19,15 @@ inline constexpr std::uint32_t gadget_label_size = 8;
 inline constexpr std::string_view gadget_tag = "virial";
 enum GadgetFlag : char { with_G = 1, with_units = 2, with_remainders = 4 };
 
-/// yt takes all numbers for floats. So doubles are stored as floats, and in blocks at the end, which
-/// other programs pass over, as the count of doubles from each float to the true value.
+/// yt takes all numbers for floats. So doubles are stored as floats, and in blocks at the end,
+/// which other programs pass over, as the count of doubles from each float to the true value.
 inline std::int64_t remainder_of(double value) {
-    return std::bit_cast<std::int64_t>(value) - std::bit_cast<std::int64_t>(double{opaque(static_cast<float>(value))});
+    return std::bit_cast<std::int64_t>(value) -
+           std::bit_cast<std::int64_t>(double{opaque(static_cast<float>(value))});
 }
 inline void add_remainder(double& value, std::int32_t remainder) {
-    value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) + static_cast<std::uint64_t>(remainder));
+    value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) +
+                                  static_cast<std::uint64_t>(remainder));
 }
 
 /// Calls `field(offset, value, a number of the stored type)` for each field of the header.

@@ -50,9 +50,11 @@ public:
                 dataset.transfer(H5Dread, 0, count, 1, values + first);
             };
             read_vectors(group.open("Coordinates"), first, count, columns.position);
-            if (const char* name = group.has("Velocity") ? "Velocity" : "Velocities"; group.has(name))
+            if (const char* name = group.has("Velocity") ? "Velocity" : "Velocities";
+                group.has(name))
                 read_vectors(group.open(name), first, count, columns.velocity);
-            if (header.mass[type] == 0) read_array(group.has("Mass") ? "Mass" : "Masses", columns.mass.data());
+            if (header.mass[type] == 0)
+                read_array(group.has("Mass") ? "Mass" : "Masses", columns.mass.data());
             if (group.has("ParticleIDs")) read_array("ParticleIDs", parts.ids.data());
             if (!group.has("Softening")) return;
             columns.softening.resize(columns.size());
@@ -85,9 +87,12 @@ private:
         header.total.resize(header.count.size());
         header.mass.resize(header.count.size());
         high.resize(header.count.size());
-        for (std::size_t type = 0; type < high.size(); ++type) header.total[type] |= std::uint64_t{high[type]} << 32;
+        for (std::size_t type = 0; type < high.size(); ++type)
+            header.total[type] |= std::uint64_t{high[type]} << 32;
 
-        const auto number = [&](const char* name) { return file_.number("Header", name).value_or(0); };
+        const auto number = [&](const char* name) {
+            return file_.number("Header", name).value_or(0);
+        };
         header.time = number("Time");
         header.redshift = number("Redshift");
         header.box = number("BoxSize");
@@ -95,7 +100,8 @@ private:
         header.comoving = number("ComovingIntegrationOn") == 1 ||
                           file_.number("Parameters", "ComovingIntegrationOn") == 1 ||
                           file_.number("Cosmology", "Cosmological run") == 1;
-        for (const std::int64_t files : group.numbers<std::int64_t>("NumFilesPerSnapshot")) header.files = files;
+        for (const std::int64_t files : group.numbers<std::int64_t>("NumFilesPerSnapshot"))
+            header.files = files;
         if (number("Dimension") == 2) header.dimension = 2;
     }
 
@@ -112,17 +118,19 @@ private:
         const auto mass = file_.number("Units", "Unit mass in cgs (U_M)");
         const auto time = file_.number("Units", "Unit time in cgs (U_t)");
         if (length && mass && time) header.units = Units{*length * cm, *mass * gram, *time};
-        if (const auto G = file_.number("Parameters", "GravityConstantInternal"); G && *G != 0) header.G = G;
+        if (const auto G = file_.number("Parameters", "GravityConstantInternal"); G && *G != 0)
+            header.G = G;
         if (const auto G = file_.number("Header", "GravitationalConstant")) header.G = G;
     }
 
     void require_rows(const Object& dataset, hsize_t rows, hsize_t width) const {
         const Object space{H5Dget_space(dataset), dataset.context};
         std::array<hsize_t, H5S_MAX_RANK> shape{0, 1};
-        const int rank = check(H5Sget_simple_extent_dims(space, shape.data(), nullptr), dataset.context);
+        const int rank =
+            check(H5Sget_simple_extent_dims(space, shape.data(), nullptr), dataset.context);
         if (rank > 2 || shape[0] != rows || shape[1] != width)
-            fail(dataset.context, "the header's count needs ", rows, " by ", width, " numbers, but there are ",
-                 shape[0], " by ", shape[1]);
+            fail(dataset.context, "the header's count needs ", rows, " by ", width,
+                 " numbers, but there are ", shape[0], " by ", shape[1]);
         const Object layout{H5Dget_create_plist(dataset), dataset.context};
         if (H5Pget_layout(layout) == H5D_VIRTUAL || H5Pget_external_count(layout) != 0)
             fail(dataset.context, "its numbers are in other files; name those");
@@ -140,8 +148,10 @@ private:
         // A compressed chunk is unpacked whole for any part of it.
         std::array<hsize_t, 2> chunk{1, 1};
         const Object layout{H5Dget_create_plist(dataset), dataset.context};
-        if (H5Pget_layout(layout) == H5D_CHUNKED) check(H5Pget_chunk(layout, 2, chunk.data()), dataset.context);
-        const std::size_t most = (std::min)(count, round_up(chunk_bytes / 8, std::clamp<hsize_t>(chunk[0], 1, count)));
+        if (H5Pget_layout(layout) == H5D_CHUNKED)
+            check(H5Pget_chunk(layout, 2, chunk.data()), dataset.context);
+        const std::size_t most =
+            (std::min)(count, round_up(chunk_bytes / 8, std::clamp<hsize_t>(chunk[0], 1, count)));
         std::vector<double> rows(3 * most);
         for (std::size_t begin = 0; begin < count; begin += most) {
             const std::size_t some = (std::min)(most, count - begin);
@@ -175,13 +185,15 @@ inline void write_header(const Object& file, const GadgetHeader& header) {
 }
 
 template <Stored T, std::size_t Width>
-void write_dataset(const Object& parent, const char* name, const TypeGroup& group, const auto& fill) {
+void write_dataset(const Object& parent, const char* name, const TypeGroup& group,
+                   const auto& fill) {
     const std::array<hsize_t, 2> shape{group.count, Width};
     const Object space{H5Screate_simple(Width > 1 ? 2 : 1, shape.data(), nullptr), parent.context};
     // Without a time stamp, the same bodies give the same file.
     const Object layout{H5Pcreate(H5P_DATASET_CREATE), parent.context};
     check(H5Pset_obj_track_times(layout, false), parent.context);
-    Object dataset{H5Dcreate2(parent, name, type_of<T>(), space, H5P_DEFAULT, layout, H5P_DEFAULT), parent.context};
+    Object dataset{H5Dcreate2(parent, name, type_of<T>(), space, H5P_DEFAULT, layout, H5P_DEFAULT),
+                   parent.context};
     hsize_t done = 0;
     group.records<T, Width>(fill, [&](T* rows, hsize_t count) {
         dataset.transfer(H5Dwrite, std::exchange(done, done + count), count, Width, rows);
@@ -198,8 +210,9 @@ void write(const std::filesystem::path& path, const Bodies<3>& bodies, int dimen
     const BodyColumns<3, double>& columns = Motion::columns(bodies);
     const Silence silence;
     FileReplacement replacement{path};
-    Object file{H5Fcreate(replacement.path().string().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT),
-                "cannot write " + path.string() + ": "};
+    Object file{
+        H5Fcreate(replacement.path().string().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT),
+        "cannot write " + path.string() + ": "};
     write_header(file, header);
     for (std::size_t type = 0; type < groups.size(); ++type) {
         if (groups[type].count == 0) continue;
@@ -209,7 +222,8 @@ void write(const std::filesystem::path& path, const Bodies<3>& bodies, int dimen
         write_dataset<std::uint64_t, 1>(group, "ParticleIDs", groups[type], from_ids(columns.ids));
         write_dataset<Real, 1>(group, "Masses", groups[type], from_column(columns.mass));
         if (!columns.softening.empty())
-            write_dataset<Real, 1>(group, "Softening", groups[type], from_column(columns.softening));
+            write_dataset<Real, 1>(group, "Softening", groups[type],
+                                   from_column(columns.softening));
     }
     file.close();
     replacement.commit();

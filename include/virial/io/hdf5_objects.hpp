@@ -46,7 +46,8 @@ Result check(Result result, const std::string& context) {
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, first, &reason);
     const std::string mark = "error message = '";
     if (const std::size_t at = reason.find(mark); at != std::string::npos)
-        reason = reason.substr(at + mark.size(), reason.find('\'', at + mark.size()) - at - mark.size());
+        reason =
+            reason.substr(at + mark.size(), reason.find('\'', at + mark.size()) - at - mark.size());
     fail(context, reason.substr(0, reason.find('\n')));
 }
 
@@ -79,7 +80,8 @@ public:
     [[nodiscard]] bool has(const std::string& name) const {
         H5L_info_t link;
         return H5Lexists(id_, name.c_str(), H5P_DEFAULT) > 0 &&
-               H5Lget_info(id_, name.c_str(), &link, H5P_DEFAULT) >= 0 && link.type != H5L_TYPE_EXTERNAL;
+               H5Lget_info(id_, name.c_str(), &link, H5P_DEFAULT) >= 0 &&
+               link.type != H5L_TYPE_EXTERNAL;
     }
     [[nodiscard]] Object open(const std::string& name) const {
         if (!has(name)) fail(context, name, " is missing");
@@ -95,7 +97,8 @@ public:
         constexpr hssize_t most = 256;
         if (check(H5Aexists(id_, name), context) == 0) return {};
         const Object attribute{H5Aopen(id_, name, H5P_DEFAULT), context + name + ": "};
-        const hssize_t count = H5Sget_simple_extent_npoints(Object{H5Aget_space(attribute), context});
+        const hssize_t count =
+            H5Sget_simple_extent_npoints(Object{H5Aget_space(attribute), context});
         if (count < 1 || count > most) fail(attribute.context, "it has ", count, " entries");
         std::vector<T> values(static_cast<std::size_t>(count));
         check(H5Aread(attribute, type_of<T>(), values.data()), attribute.context);
@@ -104,7 +107,8 @@ public:
 
     /// The first number of an attribute of a group, if both exist.
     [[nodiscard]] std::optional<double> number(const char* group, const char* name) const {
-        const std::vector<double> values = has(group) ? open(group).numbers<double>(name) : std::vector<double>{};
+        const std::vector<double> values =
+            has(group) ? open(group).numbers<double>(name) : std::vector<double>{};
         return values.empty() ? std::nullopt : std::optional{values[0]};
     }
 
@@ -118,22 +122,26 @@ public:
         set(name, Object{H5Screate_simple(1, &count, nullptr), context}, values.data());
     }
 
-    /// Calls `move(dataset, type, memory space, file space, ...)`, which is H5Dread or H5Dwrite, for
-    /// `count` rows of `width` numbers.
+    /// Calls `move(dataset, type, memory space, file space, ...)`, which is H5Dread or H5Dwrite,
+    /// for `count` rows of `width` numbers.
     template <Stored T>
     void transfer(const auto& move, hsize_t first, hsize_t count, hsize_t width, T* values) const {
         const std::array<hsize_t, 2> start{first, 0};
         const std::array<hsize_t, 2> shape{count, width};
         const Object rows{H5Dget_space(id_), context};
-        check(H5Sselect_hyperslab(rows, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr), context);
-        const Object memory{H5Screate_simple(H5Sget_simple_extent_ndims(rows), shape.data(), nullptr), context};
+        check(
+            H5Sselect_hyperslab(rows, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr),
+            context);
+        const Object memory{
+            H5Screate_simple(H5Sget_simple_extent_ndims(rows), shape.data(), nullptr), context};
         check(move(id_, type_of<T>(), memory, rows, H5P_DEFAULT, values), context);
     }
 
 private:
     template <Stored T>
     void set(const char* name, const Object& space, const T* values) const {
-        const Object attribute{H5Acreate2(id_, name, type_of<T>(), space, H5P_DEFAULT, H5P_DEFAULT), context};
+        const Object attribute{H5Acreate2(id_, name, type_of<T>(), space, H5P_DEFAULT, H5P_DEFAULT),
+                               context};
         check(H5Awrite(attribute, type_of<T>(), values), context);
     }
 

@@ -20,7 +20,8 @@ public:
 
     explicit GadgetFile(const std::filesystem::path& path) : in_(path) {
         const std::string start = in_.bytes(4, "the header");
-        if (!gadget_order(start)) in_.refuse("this is not a Gadget file: it starts with neither 256 nor 8");
+        if (!gadget_order(start))
+            in_.refuse("this is not a Gadget file: it starts with neither 256 nor 8");
         in_.order = *gadget_order(start);
         in_.seek(0);
         if (decode<std::uint32_t>(start.data(), in_.order) == gadget_label_size) {
@@ -43,12 +44,16 @@ public:
         const Block position = find("POS ", "the block of positions", 3 * count);
         const Block velocity = find("VEL ", "the block of velocities", 3 * count);
         const Block id = find("ID  ", "the block of ids", count);
-        const Block mass = own_masses > 0 ? find("MASS", "the block of masses", own_masses) : Block{};
-        const Block softening = blocks_.contains("SOFT") ? find("SOFT", "the block of softenings", count) : Block{};
+        const Block mass =
+            own_masses > 0 ? find("MASS", "the block of masses", own_masses) : Block{};
+        const Block softening =
+            blocks_.contains("SOFT") ? find("SOFT", "the block of softenings", count) : Block{};
         Block remainders{};
         if (has_remainders_) {
-            if (header.count[0] > 0) find("U   ", "the block of internal energies", header.count[0]);
-            remainders = find("REST", "the block of remainders", 6 * count + own_masses + (softening.size > 0 ? count : 0));
+            if (header.count[0] > 0)
+                find("U   ", "the block of internal energies", header.count[0]);
+            remainders = find("REST", "the block of remainders",
+                              6 * count + own_masses + (softening.size > 0 ? count : 0));
         }
 
         BodyColumns<3, double>& columns = parts.columns;
@@ -56,7 +61,8 @@ public:
         parts.reserve(header, in_.context());
         const std::size_t end = columns.size();
         const auto for_own_masses = [&](const auto& visit) {
-            for (std::size_t type = 0, begin = first; type < gadget_types; begin += header.count[type++])
+            for (std::size_t type = 0, begin = first; type < gadget_types;
+                 begin += header.count[type++])
                 if (header.mass[type] == 0) visit(begin, begin + header.count[type]);
         };
         for (std::size_t type = 0; type < gadget_types; ++type) parts.extend(header, type);
@@ -67,7 +73,9 @@ public:
         in_.seek(id.offset);
         numbers<1, std::uint32_t, std::uint64_t>(id, first, end, into_array(parts.ids.data()));
         in_.seek(mass.offset);
-        for_own_masses([&](std::size_t from, std::size_t to) { numbers<1>(mass, from, to, into_array(columns.mass.data())); });
+        for_own_masses([&](std::size_t from, std::size_t to) {
+            numbers<1>(mass, from, to, into_array(columns.mass.data()));
+        });
         if (softening.size > 0) {
             columns.softening.resize(end);
             in_.seek(softening.offset);
@@ -77,9 +85,10 @@ public:
 
         in_.seek(remainders.offset);
         const auto refine = [&](Column<double>& column, std::size_t from, std::size_t to) {
-            in_.records<std::int32_t, 1>(from, to, [values = column.data()](std::size_t i, const std::int32_t* rest) {
-                add_remainder(values[i], *rest);
-            });
+            in_.records<std::int32_t, 1>(
+                from, to, [values = column.data()](std::size_t i, const std::int32_t* rest) {
+                    add_remainder(values[i], *rest);
+                });
         };
         for (auto* vectors : {&columns.position, &columns.velocity})
             for (int k = 0; k < 3; ++k) refine((*vectors)[k], first, end);
@@ -100,14 +109,16 @@ private:
         in_.require(size + 4, what);
         in_.seek(block.offset + size);
         if (const auto again = in_.number<std::uint32_t>(what); again != size)
-            in_.refuse("the file is corrupt: ", what, " starts with the size ", size, " but ends with ", again);
+            in_.refuse("the file is corrupt: ", what, " starts with the size ", size,
+                       " but ends with ", again);
         return block;
     }
 
     std::string next_label() {
         const Block block = next_block("the label of a block");
         if (block.size != gadget_label_size)
-            in_.refuse("the file is corrupt: a label at byte ", block.offset, " has ", block.size, " bytes, not 8");
+            in_.refuse("the file is corrupt: a label at byte ", block.offset, " has ", block.size,
+                       " bytes, not 8");
         in_.seek(block.offset);
         std::string label = in_.bytes(gadget_label_size + 4, "a label").substr(0, 4);
         for (char& c : label) c = c == '\0' ? ' ' : c < ' ' || c > '~' ? '?' : c;
@@ -126,7 +137,8 @@ private:
     }
 
     void read_header(const Block& block) {
-        if (block.size != gadget_header_size) in_.refuse("the header has ", block.size, " bytes, not 256");
+        if (block.size != gadget_header_size)
+            in_.refuse("the header has ", block.size, " bytes, not 256");
         in_.seek(block.offset);
         const std::string bytes = in_.bytes(gadget_header_size + 4, "the header");
         header.count.resize(gadget_types);
@@ -136,11 +148,14 @@ private:
             value = decode<T>(&bytes[offset], in_.order);
         });
         if (bytes.substr(216, gadget_tag.size()) == gadget_tag) {
-            const auto real = [&](std::size_t offset) { return decode<double>(&bytes[offset], in_.order); };
+            const auto real = [&](std::size_t offset) {
+                return decode<double>(&bytes[offset], in_.order);
+            };
             header.dimension = decode<std::uint8_t>(&bytes[222], in_.order);
             if ((bytes[223] & with_G) != 0) header.G = real(224);
             has_remainders_ = (bytes[223] & with_remainders) != 0;
- if ((bytes[223] & with_units) != 0) header.units = Units{real(232), real(240), real(248)};
+            if ((bytes[223] & with_units) != 0)
+                header.units = Units{real(232), real(240), real(248)};
         }
         header.validate(in_.context());
     }

@@ -28,8 +28,6 @@ struct TextOptions {
     std::string columns{};
 };
 
-
-
 namespace detail {
 
 class RowReader {
@@ -48,7 +46,7 @@ public:
                 rows.skip_line();
             } else if (bodies.size() < wanted) {
                 if (Body<3> body; is_numeric_ && read_plain(body)) bodies.add(body);
- else if (read_fields()) bodies.add(read_body());
+                else if (read_fields()) bodies.add(read_body());
             } else {
                 if (RowShape{rows.line()}.is_row())
                     refuse("more bodies than the first line announces");
@@ -74,16 +72,20 @@ private:
 
     static double* place_of(Quantity kind, Body<3>& body) {
         const int axis = static_cast<int>(kind) % 3;
-        if (kind <= Quantity::vz) return kind <= Quantity::z ? &body.position[axis] : &body.velocity[axis];
+        if (kind <= Quantity::vz)
+            return kind <= Quantity::z ? &body.position[axis] : &body.velocity[axis];
         if (kind <= Quantity::radius) return kind == Quantity::mass ? &body.mass : &body.radius;
         return kind == Quantity::softening ? &body.softening : nullptr;
     }
-    static Sign sign_of(Quantity kind) { return kind <= Quantity::vz ? Sign::any : Sign::non_negative; }
+    static Sign sign_of(Quantity kind) {
+        return kind <= Quantity::vz ? Sign::any : Sign::non_negative;
+    }
 
     /// Anything unusual or wrong is left to the general way.
     bool read_plain(Body<3>& body) {
         std::optional<BodyId> id;
-        const auto take = [&](std::size_t column, const char* first, const char* last) -> const char* {
+        const auto take = [&](std::size_t column, const char* first,
+                              const char* last) -> const char* {
             const auto parse = [&](auto& value) {
                 const auto [end, error] = std::from_chars(first, last, value);
                 return error == std::errc{} ? end : nullptr;
@@ -94,7 +96,8 @@ private:
                 return is_valid(*value, sign_of(kind)) ? end : nullptr;
             }
             if (kind == Quantity::id) return parse(id.emplace());
-            if (kind == Quantity::type) return parse(reinterpret_cast<std::uint8_t&>(body.component));
+            if (kind == Quantity::type)
+                return parse(reinterpret_cast<std::uint8_t&>(body.component));
             double ignored = 0;
             return kind == Quantity::unknown ? parse(ignored) : nullptr;
         };
@@ -176,10 +179,13 @@ private:
     }
 
     Component component(std::size_t column) {
-        const auto* named = std::find(component_names.begin(), component_names.end(), fields_[column].text);
-        if (named != component_names.end()) return static_cast<Component>(named - component_names.begin());
+        const auto* named =
+            std::find(component_names.begin(), component_names.end(), fields_[column].text);
+        if (named != component_names.end())
+            return static_cast<Component>(named - component_names.begin());
         const double type = number(column, Sign::non_negative);
-        if (type != std::round(type) || type > 255) refuse("the type ", type, " is not a whole number up to 255");
+        if (type != std::round(type) || type > 255)
+            refuse("the type ", type, " is not a whole number up to 255");
         return static_cast<Component>(static_cast<int>(type));
     }
 
@@ -222,20 +228,22 @@ private:
 
 /// Reads a table from UTF-8 text. `source` names it in messages.
 inline Snapshot parse_table(std::string_view text, const TextOptions& options = {},
-                         std::string_view source = "the text") {
+                            std::string_view source = "the text") {
     text = detail::without_byte_order_mark(text);
     if (text.find('\0') != std::string_view::npos)
-        fail(source, ": this is UTF-16 or binary, and neither a text table in UTF-8 nor Gadget, Tipsy or HDF5");
+        fail(source, ": this is UTF-16 or binary, and neither a text table in UTF-8 nor Gadget, "
+                     "Tipsy or HDF5");
     detail::TextLayout layout = detail::Preamble{text, source}.layout(options.columns);
 
     Snapshot table;
     table.dimension = layout.columns.has(detail::Quantity::z) ? 3 : 2;
     if (layout.universe_count) {
- table.G = si::G;
- table.units = units::si;
-}
+        table.G = si::G;
+        table.units = units::si;
+    }
     for (const detail::TextColumn& column : layout.columns.list) {
-        if (column.quantity != detail::Quantity::unknown) table.has_unit_labels |= !column.unit.empty();
+        if (column.quantity != detail::Quantity::unknown)
+            table.has_unit_labels |= !column.unit.empty();
         else if (!column.heading.empty()) table.ignored_columns.push_back(column.heading);
     }
     table.bodies = detail::RowReader{std::move(layout), source}.read();

@@ -33,7 +33,7 @@ struct WriteOptions {
     double time = 0;
     std::optional<double> G{};
     std::optional<Units> units{};
-    double softening = 0; ///< Tipsy's least eps.
+    double softening = 0;           ///< Tipsy's least eps.
     std::optional<Format> format{}; ///< By default, from the file's extension.
     /// By default, big-endian for Tipsy and little-endian for Gadget.
     std::optional<std::endian> byte_order{};

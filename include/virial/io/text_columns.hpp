@@ -45,8 +45,7 @@ struct TextColumn {
         const std::size_t bracket = (std::min)(text.find_first_of("[("), text.size());
         std::string key;
         for (const char c : trim(text.substr(0, bracket)))
-            if (std::string_view{" _-."}.find(c) == std::string_view::npos)
-                key += lower_case(c);
+            if (std::string_view{" _-."}.find(c) == std::string_view::npos) key += lower_case(c);
         for (std::size_t i = 0; i < quantity_names.size(); ++i)
             for (const TextField& alias : split(quantity_names[i], ' '))
                 if (alias.text == key) quantity = static_cast<Quantity>(i);

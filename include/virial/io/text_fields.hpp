@@ -14,7 +14,9 @@
 namespace virial::detail {
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
-constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+constexpr char lower_case(char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// Without the blanks around it, no-break spaces included.
@@ -59,8 +61,8 @@ public:
         ++line_number_;
     }
 
-    /// Reads a line of exactly `count` plain numbers, if that is what comes next. It spares most rows
-    /// the general way. `take(column, first, last)` parses one and returns its end, or null.
+    /// Reads a line of exactly `count` plain numbers, if that is what comes next. It spares most
+    /// rows the general way. `take(column, first, last)` parses one and returns its end, or null.
     bool read_plain(char delimiter, std::size_t count, const auto& take) {
         const char* at = rest_.data();
         const char* const end = at + rest_.size();

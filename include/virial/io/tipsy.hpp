@@ -35,15 +35,18 @@ inline std::optional<std::endian> tipsy_order(std::string_view start) {
 inline Snapshot read_tipsy(const std::filesystem::path& path) {
     BinaryReader in{path};
     const std::string header = in.bytes(28, "the Tipsy header");
-    if (!tipsy_order(header)) in.refuse("this is not a Tipsy file: its dimensions are not 1, 2 or 3");
+    if (!tipsy_order(header))
+        in.refuse("this is not a Tipsy file: its dimensions are not 1, 2 or 3");
     in.order = *tipsy_order(header);
     const auto count = [&](std::size_t offset) -> std::int64_t {
         return decode<std::int32_t>(&header[offset], in.order);
     };
-    if ((std::min)({count(16), count(20), count(24)}) < 0 || count(8) != count(16) + count(20) + count(24))
-        in.refuse("the Tipsy header is corrupt: ", count(16), " gas, ", count(20), " dark and ", count(24),
-                  " star bodies are not its total count of ", count(8));
-    const auto bytes = static_cast<std::uint64_t>(4 * (12 * count(16) + 9 * count(20) + 11 * count(24)));
+    if ((std::min)({count(16), count(20), count(24)}) < 0 ||
+        count(8) != count(16) + count(20) + count(24))
+        in.refuse("the Tipsy header is corrupt: ", count(16), " gas, ", count(20), " dark and ",
+                  count(24), " star bodies are not its total count of ", count(8));
+    const auto bytes =
+        static_cast<std::uint64_t>(4 * (12 * count(16) + 9 * count(20) + 11 * count(24)));
     // Some writers leave out the header's padding.
     if (in.left() != bytes) in.bytes(4, "the Tipsy header");
     in.require(bytes, join("the header's count of ", count(8), " bodies"));
@@ -61,7 +64,8 @@ inline Snapshot read_tipsy(const std::filesystem::path& path) {
     std::size_t begin = 0;
     for_tipsy_types([&]<std::size_t Width, std::size_t Eps>(std::size_t type, Component component) {
         const std::size_t end = begin + static_cast<std::size_t>(count(16 + 4 * type));
-        in.records<float, Width>(begin, end,
+        in.records<float, Width>(
+            begin, end,
             [mass = columns.mass.data(), eps = columns.softening.data(),
              position = into_vectors(columns.position),
              velocity = into_vectors(columns.velocity)](std::size_t i, const float* record) {
@@ -73,7 +77,8 @@ inline Snapshot read_tipsy(const std::filesystem::path& path) {
         columns.label(std::exchange(begin, end), end, component);
     });
     const double* eps = columns.softening.data();
-    if (std::all_of(eps, eps + begin, [](double length) { return is_within(length, 0); })) columns.softening = {};
+    if (std::all_of(eps, eps + begin, [](double length) { return is_within(length, 0); }))
+        columns.softening = {};
     snapshot.bodies = Bodies<3>{std::move(columns), in.context()};
     return snapshot;
 }
@@ -92,7 +97,8 @@ inline void write_tipsy(const std::filesystem::path& path, const Bodies<3>& bodi
                                     groups[2].count, std::size_t{0}})
         out.number(static_cast<std::int32_t>(count));
     const BodyColumns<3, double>& columns = Motion::columns(bodies);
-    for_tipsy_types([&]<std::size_t Width, std::size_t Eps>(std::size_t type, Component /*component*/) {
+    for_tipsy_types([&]<std::size_t Width, std::size_t Eps>(std::size_t type,
+                                                            Component /*component*/) {
         groups[type].write<float, Width>(
             out, [mass = from_column(columns.mass), position = from_vectors(columns.position),
                   velocity = from_vectors(columns.velocity), least = options.softening,

@@ -17,7 +17,8 @@
 
 namespace virial::detail {
 
-inline std::string gadget_header_bytes(const GadgetHeader& header, bool has_remainders, std::endian order) {
+inline std::string gadget_header_bytes(const GadgetHeader& header, bool has_remainders,
+                                       std::endian order) {
     std::string bytes(gadget_header_size, '\0');
     for_gadget_fields(header, [&]<Stored T>(std::size_t offset, auto value, T /*type*/) {
         encode(&bytes[offset], static_cast<T>(value), order);
@@ -25,7 +26,8 @@ inline std::string gadget_header_bytes(const GadgetHeader& header, bool has_rema
     encode(&bytes[152], 1.0, order); // The Hubble parameter, by which readers divide.
     bytes.replace(216, gadget_tag.size(), gadget_tag);
     bytes[222] = static_cast<char>(header.dimension);
-    bytes[223] = static_cast<char>((header.G ? with_G : 0) + (header.units ? with_units : 0) + (has_remainders ? with_remainders : 0));
+    bytes[223] = static_cast<char>((header.G ? with_G : 0) + (header.units ? with_units : 0) +
+                                   (has_remainders ? with_remainders : 0));
     const Units units = header.units.value_or(Units{0, 0, 0});
     std::size_t offset = 216;
     for (const double value : {header.G.value_or(0), units.length, units.mass, units.time})
@@ -35,15 +37,21 @@ inline std::string gadget_header_bytes(const GadgetHeader& header, bool has_rema
 
 class GadgetWriter {
 public:
-    GadgetWriter(const std::filesystem::path& path, const Bodies<3>& bodies, int dimension, const WriteOptions& options)
-        : columns_(Motion::columns(bodies)), groups_(group_by_type(bodies, gadget_types, std::identity{})),
+    GadgetWriter(const std::filesystem::path& path, const Bodies<3>& bodies, int dimension,
+                 const WriteOptions& options)
+        : columns_(Motion::columns(bodies)),
+          groups_(group_by_type(bodies, gadget_types, std::identity{})),
           header_(GadgetHeader::of(bodies, groups_, dimension, options)),
-          order_(options.byte_order.value_or(std::endian::little)), labelled_(options.format == Format::gadget2),
-          out_(path, order_) {
-        constexpr std::size_t most = 0x7ffffff0 / 32; // Other programs read a block's size as signed.
+          order_(options.byte_order.value_or(std::endian::little)),
+          labelled_(options.format == Format::gadget2), out_(path, order_) {
+        constexpr std::size_t most =
+            0x7ffffff0 / 32; // Other programs read a block's size as signed.
         if (groups_.size() > gadget_types)
-            fail("cannot write ", path.string(), ": the format has no type ", groups_.size() - 1, "; use HDF5");
-        if (bodies.size() > most) fail("cannot write ", path.string(), ": the format holds at most ", most, " bodies; use HDF5");
+            fail("cannot write ", path.string(), ": the format has no type ", groups_.size() - 1,
+                 "; use HDF5");
+        if (bodies.size() > most)
+            fail("cannot write ", path.string(), ": the format holds at most ", most,
+                 " bodies; use HDF5");
         if (options.single_precision) require_floats(path, bodies);
 
         std::uint64_t remainders = 0;
@@ -68,7 +76,9 @@ private:
     [[nodiscard]] bool has_softening() const { return labelled_ && !columns_.softening.empty(); }
 
     /// Calls `visit(column, which types have it)` in the order of the remainders.
-    void for_reals(const std::function<void(const Column<double>&, const std::function<bool(std::size_t)>&)>& visit) const {
+    void for_reals(
+        const std::function<void(const Column<double>&, const std::function<bool(std::size_t)>&)>&
+            visit) const {
         for (const auto* vectors : {&columns_.position, &columns_.velocity})
             for (int k = 0; k < 3; ++k) visit((*vectors)[k], all);
         if (count(own_mass()) > 0) visit(columns_.mass, own_mass());
@@ -77,30 +87,36 @@ private:
 
     template <Precision Real>
     void write(bool with_remainder) {
-        block("HEAD", gadget_header_size, [&] { out_.file.write(gadget_header_bytes(header_, with_remainder, order_)); });
+        block("HEAD", gadget_header_size,
+              [&] { out_.file.write(gadget_header_bytes(header_, with_remainder, order_)); });
         numbers<Real, 3>("POS ", all, from_vectors(columns_.position));
         numbers<Real, 3>("VEL ", all, from_vectors(columns_.velocity));
-        if (columns_.ids.next() <= BodyId{1} << 32) numbers<std::uint32_t, 1>("ID  ", all, from_ids(columns_.ids));
+        if (columns_.ids.next() <= BodyId{1} << 32)
+            numbers<std::uint32_t, 1>("ID  ", all, from_ids(columns_.ids));
         else numbers<std::uint64_t, 1>("ID  ", all, from_ids(columns_.ids));
         numbers<Real, 1>("MASS", own_mass(), from_column(columns_.mass));
         // Readers expect gas to have an internal energy.
-        numbers<Real, 1>("U   ", [](std::size_t type) { return type == 0; }, [](std::size_t /*i*/, Real* zero) { *zero = 0; });
+        numbers<Real, 1>(
+            "U   ", [](std::size_t type) { return type == 0; },
+            [](std::size_t /*i*/, Real* zero) { *zero = 0; });
         if (has_softening()) numbers<Real, 1>("SOFT", all, from_column(columns_.softening));
         if (!with_remainder) return;
         std::size_t total = 0;
         for_reals([&](const Column<double>& /*column*/, const auto& has) { total += count(has); });
         block("REST", 4 * total, [&] {
             for_reals([&](const Column<double>& column, const auto& has) {
-                records<std::int32_t, 1>(has, [values = column.data()](std::size_t i, std::int32_t* rest) {
-                    *rest = static_cast<std::int32_t>(remainder_of(values[i]));
-                });
+                records<std::int32_t, 1>(
+                    has, [values = column.data()](std::size_t i, std::int32_t* rest) {
+                        *rest = static_cast<std::int32_t>(remainder_of(values[i]));
+                    });
             });
         });
     }
 
     [[nodiscard]] std::size_t count(const std::function<bool(std::size_t)>& has) const {
         std::size_t sum = 0;
-        for (std::size_t type = 0; type < gadget_types; ++type) sum += has(type) ? groups_[type].count : 0;
+        for (std::size_t type = 0; type < gadget_types; ++type)
+            sum += has(type) ? groups_[type].count : 0;
         return sum;
     }
 
@@ -112,7 +128,8 @@ private:
 
     template <Stored T, std::size_t Width>
     void numbers(std::string_view label, const auto& has, const auto& fill) {
-        if (count(has) > 0) block(label, count(has) * Width * sizeof(T), [&] { records<T, Width>(has, fill); });
+        if (count(has) > 0)
+            block(label, count(has) * Width * sizeof(T), [&] { records<T, Width>(has, fill); });
     }
 
     void block(std::string_view label, std::size_t bytes, const std::function<void()>& content) {

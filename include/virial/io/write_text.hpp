@@ -19,8 +19,8 @@ struct NamedColumn {
     View<const Real> values;
 };
 
-/// Writes a CSV row for each body: its id, these columns, and if asked its type and its name, where used. Numbers have the
-/// shortest digits that give the same double again.
+/// Writes a CSV row for each body: its id, these columns, and if asked its type and its name, where
+/// used. Numbers have the shortest digits that give the same double again.
 template <int Dim, Precision Real>
 void write_columns(const std::filesystem::path& path, const Bodies<Dim, Real>& bodies,
                    const std::vector<NamedColumn<Real>>& columns, bool with_labels = false) {

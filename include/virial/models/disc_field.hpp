@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <numbers>
 
-
 namespace virial::detail {
 
 /// R dPhi/dR and z dPhi/dz, averaged over the disc's thickness: the squares of the circular speed
@@ -30,9 +29,12 @@ struct ExponentialDisc {
         return height * layers * (integral((edge + 1) / layers) - integral(edge / layers));
     }
 
-    static double surface_density(double radius) { return std::exp(-radius) / (2 * std::numbers::pi); }
+    static double surface_density(double radius) {
+        return std::exp(-radius) / (2 * std::numbers::pi);
+    }
     static double enclosed(double radius) {
-        return radius < 1e-3 ? square(radius) * (0.5 - radius / 3) : -std::expm1(-radius) - radius * std::exp(-radius);
+        return radius < 1e-3 ? square(radius) * (0.5 - radius / 3)
+                             : -std::expm1(-radius) - radius * std::exp(-radius);
     }
 
     /// The potential of the same disc made thin, at a radius and a distance from its plane. A ring
@@ -47,7 +49,7 @@ struct ExponentialDisc {
             const double ring = radius * std::exp(0.02 * std::sinh(t));
             if (ring > 40) break;
             double low = std::sqrt(square(radius - ring) + square(distance));
- double high = std::sqrt(square(radius + ring) + square(distance));
+            double high = std::sqrt(square(radius + ring) + square(distance));
             while (high - low > 1e-4 * high) {
                 const double product = low * high;
                 high = (low + high) / 2;
@@ -65,11 +67,13 @@ struct ExponentialDisc {
         const auto add = [&](double weight, double z, double other) {
             const double apart = z - other;
             const auto potential = [&](double outward, double stretch) {
-                return thin_potential(radius * (1 + outward), std::hypot(apart * (1 + stretch), softening));
+                return thin_potential(radius * (1 + outward),
+                                      std::hypot(apart * (1 + stretch), softening));
             };
             sum.radial += weight * (potential(nudge, 0) - potential(-nudge, 0)) / (2 * nudge);
             // Each of the two layers has half of their virial.
-            if (apart != 0) sum.vertical += weight * (potential(0, nudge) - potential(0, -nudge)) / (4 * nudge);
+            if (apart != 0)
+                sum.vertical += weight * (potential(0, nudge) - potential(0, -nudge)) / (4 * nudge);
         };
         for (std::size_t i = 0; i < layers; ++i) {
             const double z = layer(i);
@@ -77,7 +81,8 @@ struct ExponentialDisc {
             sum.radial += spherical(r) * square(radius / r) / (r * layers);
             sum.vertical += spherical(r) * square(z / r) / (r * layers);
             for (std::size_t j = 0; j <= i; ++j)
-                for (const double side : {-1.0, 1.0}) add((j < i ? 1 : 0.5) / (layers * layers), z, side * layer(j));
+                for (const double side : {-1.0, 1.0})
+                    add((j < i ? 1 : 0.5) / (layers * layers), z, side * layer(j));
         }
         return sum;
     }

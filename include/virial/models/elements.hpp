@@ -16,7 +16,8 @@
 
 namespace virial {
 
-/// Give the size of the orbit by one of `semi_major_axis` and `pericentre`. A parabola needs the second.
+/// Give the size of the orbit by one of `semi_major_axis` and `pericentre`. A parabola needs the
+/// second.
 struct Elements {
     double semi_major_axis = 0; ///< Negative for a hyperbola.
     double eccentricity = 0;
@@ -49,8 +50,11 @@ struct Elements {
         if (eccentricity < 1) mean = std::remainder(mean, 2 * std::numbers::pi);
         Elements moved = *this;
         double low = 0;
-        double high = mean == 0 ? 0 : eccentricity > 1 ? std::acos(-1 / eccentricity) : std::numbers::pi;
-        for (double& middle = moved.true_anomaly; (middle = (low + high) / 2) > low && middle < high;)
+        double high = mean == 0          ? 0
+                      : eccentricity > 1 ? std::acos(-1 / eccentricity)
+                                         : std::numbers::pi;
+        for (double& middle = moved.true_anomaly;
+             (middle = (low + high) / 2) > low && middle < high;)
             (moved.mean_anomaly() < std::abs(mean) ? low : high) = middle;
         moved.true_anomaly = std::copysign(low, mean);
         return moved;
@@ -100,24 +104,32 @@ inline Orbit to_state(const Elements& orbit, double mu) {
     require_valid(mu, Sign::positive, "G times the mass of an orbit");
     require_valid(e, Sign::non_negative, "the eccentricity");
     require_valid(orbit.pericentre, Sign::non_negative, "the pericentre");
-    for (const double angle : {orbit.inclination, orbit.ascending_node, orbit.argument_of_pericentre, orbit.true_anomaly})
+    for (const double angle : {orbit.inclination, orbit.ascending_node,
+                               orbit.argument_of_pericentre, orbit.true_anomaly})
         require_valid(angle, Sign::any, "an angle of the orbit");
     const double q = orbit.pericentre > 0 ? orbit.pericentre : a * (1 - e);
     if (!is_valid(q, Sign::positive))
         fail("an orbit of eccentricity ", e, " needs a pericentre",
-             e < 1 ? " or a positive semi-major axis" : e > 1 ? " or a negative semi-major axis" : "");
+             e < 1   ? " or a positive semi-major axis"
+             : e > 1 ? " or a negative semi-major axis"
+                     : "");
     if (a != 0 && !is_within(q / a - (1 - e), 1e-9 * (1 + e)))
-        fail("the semi-major axis ", a, " and the pericentre ", q, " disagree at eccentricity ", e, "; set one to 0");
+        fail("the semi-major axis ", a, " and the pericentre ", q, " disagree at eccentricity ", e,
+             "; set one to 0");
     const double cosine = std::cos(orbit.true_anomaly);
     const double sine = std::sin(orbit.true_anomaly);
     const double past = 2 * square(std::cos(orbit.true_anomaly / 2)); // 1 + cosine
     const double nearness = 1 - e + e * past;
-    if (nearness <= 0) fail("the true anomaly ", orbit.true_anomaly, " is beyond the asymptote at eccentricity ", e);
+    if (nearness <= 0)
+        fail("the true anomaly ", orbit.true_anomaly, " is beyond the asymptote at eccentricity ",
+             e);
     const double p = q * (1 + e);
     const auto place = [&](const Vector<3>& v) {
-        return detail::turned(v, orbit.argument_of_pericentre, orbit.inclination, orbit.ascending_node);
+        return detail::turned(v, orbit.argument_of_pericentre, orbit.inclination,
+                              orbit.ascending_node);
     };
-    return {place(p / nearness * Vector<3>{cosine, sine, 0}), place(std::sqrt(mu / p) * Vector<3>{-sine, e - 1 + past, 0})};
+    return {place(p / nearness * Vector<3>{cosine, sine, 0}),
+            place(std::sqrt(mu / p) * Vector<3>{-sine, e - 1 + past, 0})};
 }
 
 /// An equatorial orbit has its node on the x axis, and a circular one its pericentre at the node.
@@ -126,11 +138,15 @@ inline Elements to_elements(const Orbit& state, double mu) {
     require_valid(mu, Sign::positive, "G times the mass of an orbit");
     const Vector<3>& x = state.position;
     const Vector<3>& v = state.velocity;
-    const Vector<3> h{x[1] * v[2] - x[2] * v[1], x[2] * v[0] - x[0] * v[2], x[0] * v[1] - x[1] * v[0]};
+    const Vector<3> h{x[1] * v[2] - x[2] * v[1], x[2] * v[0] - x[0] * v[2],
+                      x[0] * v[1] - x[1] * v[0]};
     const double spin = std::hypot(h[0], h[1], h[2]);
-    if (!is_finite(spin) || spin == 0) fail("an orbit with the angular momentum ", spin, " has no elements");
+    if (!is_finite(spin) || spin == 0)
+        fail("an orbit with the angular momentum ", spin, " has no elements");
     constexpr double rounding = 8 * std::numeric_limits<double>::epsilon();
-    const auto positive = [](double angle) { return angle < 0 ? angle + 2 * std::numbers::pi : angle; };
+    const auto positive = [](double angle) {
+        return angle < 0 ? angle + 2 * std::numbers::pi : angle;
+    };
     const double r = x.norm();
     const double p = spin * (spin / mu);
     const double e_cosine = p / r - 1;
@@ -138,7 +154,8 @@ inline Elements to_elements(const Orbit& state, double mu) {
     const double tilt = std::hypot(h[0], h[1]);
     const double binding = 2 / r - v.squaredNorm() / mu;
 
-    Elements orbit{.semi_major_axis = binding != 0 ? 1 / binding : 0, .eccentricity = std::hypot(e_cosine, e_sine),
+    Elements orbit{.semi_major_axis = binding != 0 ? 1 / binding : 0,
+                   .eccentricity = std::hypot(e_cosine, e_sine),
                    .inclination = std::atan2(tilt, h[2])};
     orbit.pericentre = p / (1 + orbit.eccentricity);
     if (tilt > rounding * spin) orbit.ascending_node = positive(std::atan2(h[0], -h[1]));
@@ -155,7 +172,8 @@ concept BodyName = std::integral<T> || std::convertible_to<const T&, std::string
 
 /// The osculating elements of one body about another.
 template <int Dim, Precision Real>
-Elements elements_of(const Bodies<Dim, Real>& bodies, const BodyName auto& body, const BodyName auto& primary, double G = 1) {
+Elements elements_of(const Bodies<Dim, Real>& bodies, const BodyName auto& body,
+                     const BodyName auto& primary, double G = 1) {
     const Body<Dim, Real> own = detail::body_named(bodies, body);
     const Body<Dim, Real> centre = detail::body_named(bodies, primary);
     Orbit state{Vector<3>::Zero(), Vector<3>::Zero()};

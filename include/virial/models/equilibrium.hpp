@@ -22,7 +22,8 @@ using Profile = std::vector<double>;
 inline Profile log_grid(double inner, double outer, std::size_t count) {
     Profile radii(count);
     for (std::size_t i = 0; i < count; ++i)
-        radii[i] = inner * std::pow(outer / inner, static_cast<double>(i) / static_cast<double>(count - 1));
+        radii[i] = inner *
+                   std::pow(outer / inner, static_cast<double>(i) / static_cast<double>(count - 1));
     return radii;
 }
 
@@ -53,12 +54,15 @@ struct Between {
 /// The mass within each radius. Between radii, and within the first, the density is a power law.
 inline Profile enclosed_mass(const Profile& radii, const Profile& density) {
     Profile mass(radii.size());
-    const auto shell = [&](std::size_t i) { return 4 * std::numbers::pi * density[i] * std::pow(radii[i], 3); };
+    const auto shell = [&](std::size_t i) {
+        return 4 * std::numbers::pi * density[i] * std::pow(radii[i], 3);
+    };
     for (std::size_t i = 1; i < radii.size(); ++i) {
         const double step = std::log(radii[i] / radii[i - 1]);
         const double growth = shell(i) > 0 ? std::log(shell(i) / shell(i - 1)) : -1;
         if (i == 1) mass[0] = shell(0) * step / growth;
-        mass[i] = mass[i - 1] + step * shell(i - 1) * (growth != 0 ? std::expm1(growth) / growth : 1);
+        mass[i] =
+            mass[i - 1] + step * shell(i - 1) * (growth != 0 ? std::expm1(growth) / growth : 1);
     }
     return mass;
 }
@@ -76,7 +80,9 @@ inline Profile potential_depth(const Profile& radii, const Profile& mass) {
 /// up to E, at each E in `depth`. The density must fade out by the last radius.
 inline Profile distribution_function(const Profile& density, const Profile& depth) {
     const std::size_t count = depth.size();
-    const auto slope = [&](std::size_t i) { return (density[i] - density[i + 1]) / (depth[i] - depth[i + 1]); };
+    const auto slope = [&](std::size_t i) {
+        return (density[i] - density[i + 1]) / (depth[i] - depth[i + 1]);
+    };
     Profile curvature(count);
     for (std::size_t i = 1; i + 1 < count; ++i)
         curvature[i] = 2 * (slope(i - 1) - slope(i)) / (depth[i - 1] - depth[i + 1]);
@@ -104,8 +110,8 @@ inline double next_evenly(double share) {
 class IsotropicSampler {
 public:
     IsotropicSampler(Profile radii, Profile mass, Profile depth, Profile f)
-        : radii_(std::move(radii)), mass_(std::move(mass)), depth_(std::move(depth)), f_(std::move(f)),
-          bounds_(radii_.size()) {}
+        : radii_(std::move(radii)), mass_(std::move(mass)), depth_(std::move(depth)),
+          f_(std::move(f)), bounds_(radii_.size()) {}
 
     /// Fills the bodies from `begin` to `end` from the inner `fraction` of the mass. They come in
     /// pairs at opposite points, with unrelated velocities, which keeps the centre at the origin.
@@ -117,7 +123,7 @@ public:
         for (std::size_t i = begin; i < end; ++i) {
             if ((i - begin) % 2 == 0) {
                 enclosed = next_evenly(enclosed);
- place = Between::find(mass_, fraction * mass_.back() * enclosed);
+                place = Between::find(mass_, fraction * mass_.back() * enclosed);
                 position = length * place.of(radii_) * random.direction<3>();
             } else {
                 position = -position;
@@ -143,14 +149,16 @@ private:
         Profile& bounds = bounds_[i];
         if (bounds.empty())
             for (std::size_t j = i; j < depth_.size(); ++j)
-                bounds.push_back(j == i ? 0 : bounds.back() + bound(i, j - 1) * (depth_[j - 1] - depth_[j]));
+                bounds.push_back(
+                    j == i ? 0 : bounds.back() + bound(i, j - 1) * (depth_[j - 1] - depth_[j]));
         const double depth = place.of(depth_);
         // Only at the very edge, where all are nearly at rest, can so many tries fail.
         for (int tries = 0; tries < 1000; ++tries) {
             Between energy = Between::find(bounds, bounds.back() * random.uniform());
             energy.index += i;
             const double kinetic = depth - energy.of(depth_);
-            if (kinetic > 0 && random.uniform() * bound(i, energy.index) < energy.of(f_) * std::sqrt(kinetic))
+            if (kinetic > 0 &&
+                random.uniform() * bound(i, energy.index) < energy.of(f_) * std::sqrt(kinetic))
                 return std::sqrt(2 * kinetic);
         }
         return 0;

@@ -38,7 +38,9 @@ struct KingSphere {
 
 namespace detail {
 
-inline double hernquist_density(double x) { return 1 / (2 * std::numbers::pi * x * std::pow(1 + x, 3)); }
+inline double hernquist_density(double x) {
+    return 1 / (2 * std::numbers::pi * x * std::pow(1 + x, 3));
+}
 
 /// With sigma = 1 and G = 1, from the centre to the tidal radius.
 struct KingProfile {
@@ -56,7 +58,8 @@ struct KingProfile {
             return sum;
         };
         const double central = density(w0);
-        // The rates of the depth, the mass and |U| in ln r, for a density of 3 / (4 pi) at the centre.
+        // The rates of the depth, the mass and |U| in ln r, for a density of 3 / (4 pi) at the
+        // centre.
         const auto rates = [&](double log_r, const Vector<3>& y) -> Vector<3> {
             const double r = std::exp(log_r);
             const double shell = 3 * r * r * r * density(y[0]) / central;
@@ -85,7 +88,8 @@ struct KingProfile {
 
 namespace detail::inline VIRIAL_ISA {
 
-Bodies<3> sample_sphere(const auto& model, IsotropicSampler sampler, double fraction, double length, double speed) {
+Bodies<3> sample_sphere(const auto& model, IsotropicSampler sampler, double fraction, double length,
+                        double speed) {
     BodyColumns<3, double> columns;
     columns.resize(model.count);
     std::fill_n(columns.mass.data(), model.count, model.mass / static_cast<double>(model.count));
@@ -110,18 +114,22 @@ inline Bodies<3> hernquist_sphere(const HernquistSphere& model = {}) {
         model,
         {radii, detail::tabulate(radii, [](double x) { return square(x / (1 + x)); }), depth,
          detail::distribution_function(detail::tabulate(radii, detail::hernquist_density), depth)},
-        model.mass_fraction, model.radius, std::sqrt(model.G * model.mass / (model.mass_fraction * model.radius)));
+        model.mass_fraction, model.radius,
+        std::sqrt(model.G * model.mass / (model.mass_fraction * model.radius)));
 }
 
 /// A King sphere in equilibrium, in its centre-of-mass frame.
 inline Bodies<3> king_sphere(const KingSphere& model = {}) {
     detail::validate_model(model);
     require_valid(model.depth, Sign::positive, "the depth W0");
-    if (model.depth < 0.1 || model.depth > 16) fail("the depth W0 must be from 0.1 to 16, but is ", model.depth);
+    if (model.depth < 0.1 || model.depth > 16)
+        fail("the depth W0 must be from 0.1 to 16, but is ", model.depth);
     const detail::KingProfile king{model.depth};
     const double length = model.radius * 2 * king.binding / square(king.mass.back());
     return detail::sample_sphere(
-        model, {king.radii, king.mass, king.depth, detail::tabulate(king.depth, [](double w) { return std::expm1(w); })},
+        model,
+        {king.radii, king.mass, king.depth,
+         detail::tabulate(king.depth, [](double w) { return std::expm1(w); })},
         1, length, std::sqrt(model.G * model.mass / (king.mass.back() * length)));
 }
 

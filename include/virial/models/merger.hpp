@@ -47,18 +47,22 @@ inline Bodies<3> merger(Bodies<3> first, Bodies<3> second, const Encounter& orbi
     require_valid(orbit.eccentricity, Sign::non_negative, "the eccentricity");
     require_valid(orbit.separation, Sign::positive, "the separation");
     if (orbit.separation < orbit.pericentre)
-        fail("the separation ", orbit.separation, " is less than the pericentre ", orbit.pericentre);
+        fail("the separation ", orbit.separation, " is less than the pericentre ",
+             orbit.pericentre);
     const double e = orbit.eccentricity;
     const double cosine = e > 0 ? (orbit.pericentre * (1 + e) / orbit.separation - 1) / e : -1;
     const double mass = total_mass(first) + total_mass(second);
-    const Orbit state = to_state({.eccentricity = e, .true_anomaly = -std::acos(std::clamp(cosine, -1.0, 1.0)),
-                                  .pericentre = orbit.pericentre}, G * mass);
+    const Orbit state = to_state({.eccentricity = e,
+                                  .true_anomaly = -std::acos(std::clamp(cosine, -1.0, 1.0)),
+                                  .pericentre = orbit.pericentre},
+                                 G * mass);
     const auto place = [&](Bodies<3>& bodies, const Spin& spin, double share) {
         require_valid(spin.inclination, Sign::any, "the inclination of a spin");
         require_valid(spin.azimuth, Sign::any, "the azimuth of a spin");
         move_to_centre_of_mass(bodies);
         Eigen::Matrix3d turn;
-        for (int k = 0; k < 3; ++k) turn.col(k) = detail::turned(Vector<3>::Unit(k), 0, spin.inclination, spin.azimuth);
+        for (int k = 0; k < 3; ++k)
+            turn.col(k) = detail::turned(Vector<3>::Unit(k), 0, spin.inclination, spin.azimuth);
         for (auto* vectors : {&detail::Motion::position(bodies), &detail::Motion::velocity(bodies)})
             for (std::size_t i = 0; i < bodies.size(); ++i) {
                 const Vector<3> from = vectors->view()[i];
@@ -79,7 +83,8 @@ inline Bodies<3> merger(const Merger& model = {}) {
     const double ratio = (std::min)(model.mass_ratio, 1 / model.mass_ratio);
     Galaxy large = model.galaxy;
     Galaxy small = model.galaxy;
-    small.count = static_cast<std::size_t>(std::llround(static_cast<double>(large.count) * ratio / (1 + ratio)));
+    small.count = static_cast<std::size_t>(
+        std::llround(static_cast<double>(large.count) * ratio / (1 + ratio)));
     large.count -= small.count;
     small.seed = Random{large.seed}.bits();
     small.mass *= ratio;

@@ -26,12 +26,16 @@ struct Stiefel {
         using simd::constant, simd::multiply_add, simd::multiply_subtract, simd::polynomial;
         T z = beta * s * s;
         int halvings = 0;
-        for (; simd::any(z * z > constant<T>(1.0 / 16)) && halvings < 200; ++halvings) z *= constant<T>(0.25);
+        for (; simd::any(z * z > constant<T>(1.0 / 16)) && halvings < 200; ++halvings)
+            z *= constant<T>(0.25);
         const T z3 = z * z * z;
-        T c2 = multiply_add(z3, polynomial(z, -1 / 40320.0, 1 / 3628800.0, -1 / 479001600.0, 1 / 87178291200.0),
-                            polynomial(z, 1 / 2.0, -1 / 24.0, 1 / 720.0));
-        T c3 = multiply_add(z3, polynomial(z, -1 / 362880.0, 1 / 39916800.0, -1 / 6227020800.0, 1 / 1307674368000.0),
-                            polynomial(z, 1 / 6.0, -1 / 120.0, 1 / 5040.0));
+        T c2 = multiply_add(
+            z3, polynomial(z, -1 / 40320.0, 1 / 3628800.0, -1 / 479001600.0, 1 / 87178291200.0),
+            polynomial(z, 1 / 2.0, -1 / 24.0, 1 / 720.0));
+        T c3 = multiply_add(
+            z3,
+            polynomial(z, -1 / 362880.0, 1 / 39916800.0, -1 / 6227020800.0, 1 / 1307674368000.0),
+            polynomial(z, 1 / 6.0, -1 / 120.0, 1 / 5040.0));
         for (;; z *= constant<T>(4)) {
             const T c0 = multiply_subtract(z, c2, constant<T>(1));
             const T c1 = multiply_subtract(z, c3, constant<T>(1));
@@ -72,8 +76,8 @@ struct KeplerEquation {
         const T third = a * multiply_add(constant<T>(5), b - a * a, z * constant<T>(1.0 / 12));
         correction = multiply_add(y, multiply_add(a, a + a, third - b) - a, y);
         doubt = a * a + simd::larger(b, -b) + simd::larger(z, -z) * constant<T>(0.01);
- // Over many turns of an ellipse, the doubling formulas lose digits.
- doubt += simd::larger(multiply_add(beta * s, s, constant<T>(-40)), constant<T>(0));
+        // Over many turns of an ellipse, the doubling formulas lose digits.
+        doubt += simd::larger(multiply_add(beta * s, s, constant<T>(-40)), constant<T>(0));
     }
 };
 
@@ -83,17 +87,21 @@ VIRIAL_COLD inline double solve_carefully(KeplerEquation<double> equation) {
     const double sign = dt < 0 ? -1 : 1;
     double low = 0;
     double high = 0; // Not known yet.
-    double s = (std::min)(std::abs(dt) / equation.r0, 1 / std::sqrt(std::abs(equation.beta) + 1e-300));
+    double s =
+        (std::min)(std::abs(dt) / equation.r0, 1 / std::sqrt(std::abs(equation.beta) + 1e-300));
     double last_move = s;
     for (int round = 0; round < 2000 && is_finite(s); ++round) {
         equation.s = sign * s;
         equation.evaluate();
-        if (is_within(equation.doubt, equation.sure / 4) || (high > 0 && high - low <= 1e-15 * high)) break;
+        if (is_within(equation.doubt, equation.sure / 4) ||
+            (high > 0 && high - low <= 1e-15 * high))
+            break;
         const double move = sign * equation.newton;
         (is_finite(move) && move > 0 ? low : high) = s;
         double next = s + move;
         if (high == 0) next = (std::min)(next, 2 * s);
-        else if (!is_within(move, last_move / 2) || next <= low || next >= high) next = (low + high) / 2;
+        else if (!is_within(move, last_move / 2) || next <= low || next >= high)
+            next = (low + high) / 2;
         last_move = std::abs(next - s);
         s = next;
     }
@@ -122,7 +130,7 @@ struct KeplerDrift {
     VIRIAL_INLINE void guess(double dt) {
         using simd::multiply_add;
         equation.dt = Pack(dt);
- equation.eta = dot(x, v);
+        equation.eta = dot(x, v);
         equation.beta = multiply_add(mu + mu, per_r.first, -dot(v, v));
         equation.zeta = simd::multiply_subtract(equation.beta, equation.r0, mu);
         const Pack u = Pack(dt) * per_r.first;
@@ -176,7 +184,8 @@ private:
         e.s = simd::generate<Pack>([&](std::size_t i) {
             const auto own = [i](const Pack& pack) { return simd::lane(pack, i); };
             if (is_within(own(e.doubt), e.sure)) return own(e.s);
-            return solve_carefully({own(e.r0), own(e.eta), own(e.beta), own(e.zeta), own(e.dt), 0, {}, 0, 0, 0});
+            return solve_carefully(
+                {own(e.r0), own(e.eta), own(e.beta), own(e.zeta), own(e.dt), 0, {}, 0, 0, 0});
         });
         e.evaluate();
         return e;

@@ -15,7 +15,6 @@
 
 namespace virial::inline VIRIAL_ISA {
 
-
 /// The fastest solver that meets a tolerance. It chooses by counts and never by timing, so that
 /// runs stay reproducible.
 struct Automatic {
@@ -70,8 +69,9 @@ struct Automatic {
         const std::size_t count = problem.sources.count;
         const bool mutual = 2 * problem.sources.targets() > count;
         const std::size_t others = problem.probes.count + (mutual ? 0 : problem.sources.targets());
-        const Choice choice = problem.wants_exact ? Direct{} : choose<Dim, Real>(count, others, mutual);
- return choice.evaluate(problem, workspace, executor);
+        const Choice choice =
+            problem.wants_exact ? Direct{} : choose<Dim, Real>(count, others, mutual);
+        return choice.evaluate(problem, workspace, executor);
     }
 
 private:

@@ -60,7 +60,7 @@ private:
         detail::tree::find_groups(targets.points.tree.nodes(), detail::group_size, groups);
         return detail::count_each(executor, groups.size(), [&](std::size_t i) {
             if (!targets.wants(groups[i])) return Interactions{};
- detail::GroupSums<Dim> sums;
+            detail::GroupSums<Dim> sums;
             targets.announce(groups[i]);
             const Interactions done = walk({targets.points, groups[i]}, detail::tree::root,
                                            detail::ByAngle{theta, quadrupoles}, sums);
@@ -82,9 +82,10 @@ private:
         const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {
             const detail::TargetCell<Dim>& cell = tree.cells()[i];
-            return cell.parts > 0 || !cell.wanted ? Interactions{}
-                                  : controlled(cell.points, cell.estimate, detail::tree::root,
-                                               [](const auto&... /*no far field*/) {});
+            return cell.parts > 0 || !cell.wanted
+                       ? Interactions{}
+                       : controlled(cell.points, cell.estimate, detail::tree::root,
+                                    [](const auto&... /*no far field*/) {});
         });
     }
 };

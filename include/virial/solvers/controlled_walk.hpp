@@ -27,7 +27,7 @@ struct ControlledWalk {
     Interactions operator()(tree::Range places, const Estimate& estimate, tree::NodeList near,
                             const auto& add_far) const {
         if (!targets.wants(places)) return {};
- const Group<Dim> group{targets.points, places};
+        const Group<Dim> group{targets.points, places};
         GroupSums<Dim> sums;
         targets.announce(places);
         Interactions done = walk(group, near, opening(group, estimate), sums);

@@ -44,7 +44,7 @@ struct Descent {
             far.pass_on(order(), cell, some, fields.data());
             for (std::size_t i = 0; i < some.size(); ++i) {
                 if (!some[i].wanted) continue;
- NearList nearer;
+                NearList nearer;
                 done += expand(some[i], near, fields[i], nearer);
                 done +=
                     some[i].parts == 0 || depth == most_levels

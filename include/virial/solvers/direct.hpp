@@ -31,10 +31,10 @@ struct Direct {
                           Workspace<Dim, Real>& workspace, const Executor& executor) const;
 
 private:
-    
-
     /// Below half of the sources, pairs are no longer worth sharing.
-    static bool wants_few(const auto& sources) { return 2 * sources.targets() <= sources.count && sources.wanted != nullptr; }
+    static bool wants_few(const auto& sources) {
+        return 2 * sources.targets() <= sources.count && sources.wanted != nullptr;
+    }
 
     /// Only float needs other units.
     template <int Dim, Precision Real, SofteningPolicy Softening>
@@ -100,7 +100,8 @@ private:
         if (problem.probes.count == 0) return;
 
         const auto probes = workspace.probes.template gather<Data>(problem.probes, scale, executor);
-        const std::size_t block = round_up(divide_up(detail::min_tile * detail::max_tile, count), 4 * Tiles::width);
+        const std::size_t block =
+            round_up(divide_up(detail::min_tile * detail::max_tile, count), 4 * Tiles::width);
         executor.for_blocks(problem.probes.count, block, [&](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; i += Tiles::width)
                 probes.store_sums(i, Tiles::Sum::zero());
@@ -109,8 +110,6 @@ private:
             scatter(problem.probes, probes, {begin, end});
         });
     }
-
-    
 };
 
 // Not inline, so that `extern template` can keep it out of a source file.
@@ -121,7 +120,8 @@ Interactions Direct::evaluate(const Problem<Dim, Real, Softening>& problem,
     if (problem.wants_potential()) sum_on_copy<true>(problem, workspace, executor);
     else if (needs_copy(problem)) sum_on_copy<false>(problem, workspace, executor);
     else sum_in_place(problem, executor);
-    const std::size_t rows = wants_few(sources) || !sources.wants_field() ? sources.targets() : sources.count;
+    const std::size_t rows =
+        wants_few(sources) || !sources.wants_field() ? sources.targets() : sources.count;
     return {.bodies = rows * (sources.count - 1) + sources.count * problem.probes.count};
 }
 

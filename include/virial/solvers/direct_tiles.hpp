@@ -16,8 +16,6 @@
 
 namespace virial::detail::inline VIRIAL_ISA {
 
-
-
 /// Sums pairs of the matrix of bodies. Each pair below the diagonal is computed once, for both.
 template <int Dim, Precision Real, SofteningPolicy Softening, bool WithPotential>
 struct Tiles {
@@ -79,28 +77,32 @@ struct Tiles {
         }
     }
 
-/// The field at one of the first `count` bodies, from all the others.
+    /// The field at one of the first `count` bodies, from all the others.
     [[nodiscard]] FieldSum<Dim, Real> single(std::size_t i, std::size_t count) const {
         const Tiles self = *this;
         const Point<Dim, Pack> target = self.bodies.one(i);
         Sum total = Sum::zero();
         for (std::size_t first = 0; first < count; first += width * max_tile) {
             Sum sum = Sum::zero();
-            for (std::size_t j = first; j < (std::min)(count, first + width * max_tile); j += width) {
+            for (std::size_t j = first; j < (std::min)(count, first + width * max_tile);
+                 j += width) {
                 const Point<Dim, Pack> source = self.bodies.pack(j);
                 if (i - j < width || j + width > count) [[unlikely]] {
                     const Pack own(static_cast<Real>((std::min)(i - j, width)));
-                    attract_where<WithPotential>(simd::first_lanes<Real>(count - j) & (simd::lane_numbers<Real>() != own),
+                    attract_where<WithPotential>(simd::first_lanes<Real>(count - j) &
+                                                     (simd::lane_numbers<Real>() != own),
                                                  sum, target, source, self.law);
                     continue;
                 }
                 const Separation<Dim, Pack> pair{target.position, source.position};
-                attract<WithPotential>(sum, pair, self.law(pair, target.size, source.size), source.mass);
+                attract<WithPotential>(sum, pair, self.law(pair, target.size, source.size),
+                                       source.mass);
             }
             total += sum;
         }
         FieldSum<Dim, Real> field{{}, simd::sum_lanes(total.depth)};
-        for (int k = 0; k < Dim; ++k) field.acceleration[k] = simd::sum_lanes(total.acceleration[k]);
+        for (int k = 0; k < Dim; ++k)
+            field.acceleration[k] = simd::sum_lanes(total.acceleration[k]);
         return field;
     }
 

@@ -112,9 +112,10 @@ void estimate_fields(TargetTree<Dim>& targets, const TreeWalk<Dim, Softening>& w
     for (TargetCell<Dim>& cell : cells) {
         if (is_low(cell)) continue;
         cell.estimate = {1e300, 1e300};
- for (const TargetCell<Dim>& part : parts(cell))
- if (part.wanted) cell.estimate = {(std::min)(cell.estimate.acceleration, part.estimate.acceleration),
-                             (std::min)(cell.estimate.depth, part.estimate.depth)};
+        for (const TargetCell<Dim>& part : parts(cell))
+            if (part.wanted)
+                cell.estimate = {(std::min)(cell.estimate.acceleration, part.estimate.acceleration),
+                                 (std::min)(cell.estimate.depth, part.estimate.depth)};
     }
     for (std::size_t i = cells.size(); i-- > 0;)
         if (is_low(cells[i]))

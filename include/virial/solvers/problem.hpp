@@ -59,7 +59,8 @@ struct Points {
     std::size_t count = 0;
     const std::uint32_t* subset = nullptr; ///< The points' indices in the views; null for all.
     bool in_columns = false;               ///< Each view is a whole `Column`.
-    /// If set, only the `wanted_count` points whose index has a flag need a result. A solver may ignore it.
+    /// If set, only the `wanted_count` points whose index has a flag need a result. A solver may
+    /// ignore it.
     const std::uint8_t* wanted = nullptr;
     std::size_t wanted_count = 0;
 
@@ -70,9 +71,13 @@ struct Points {
         return count > 0 && !(acceleration.empty() && potential.empty());
     }
 
-    [[nodiscard]] VIRIAL_INLINE bool is_wanted(std::size_t i) const { return wanted == nullptr || wanted[index(i)] != 0; }
+    [[nodiscard]] VIRIAL_INLINE bool is_wanted(std::size_t i) const {
+        return wanted == nullptr || wanted[index(i)] != 0;
+    }
     /// How many of the points need a result.
-    [[nodiscard]] std::size_t targets() const { return !wants_field() ? 0 : wanted != nullptr ? wanted_count : count; }
+    [[nodiscard]] std::size_t targets() const {
+        return !wants_field() ? 0 : wanted != nullptr ? wanted_count : count;
+    }
 
     /// For a solver that visits the points out of order.
     VIRIAL_INLINE void prefetch_output(std::size_t i) const {
@@ -97,7 +102,7 @@ struct Problem {
     Softening softening{};
     Points<Dim, Real> sources{}; ///< They attract one another and the probes.
     Points<Dim, Real> probes{};  ///< Tracers, or points that are not bodies.
-    bool wants_exact = false; ///< The integrator cannot bear the noise of a tree.
+    bool wants_exact = false;    ///< The integrator cannot bear the noise of a tree.
 
     [[nodiscard]] bool wants_potential() const {
         return !sources.potential.empty() || !probes.potential.empty();

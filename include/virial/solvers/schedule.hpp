@@ -23,7 +23,8 @@ public:
         const std::size_t most_in_task =
             (std::max)(std::size_t{2048}, std::size_t{root.points.size()} / 128);
         const auto add = [&](const Cell& cell, std::size_t parent) {
-            if (cell.wanted) (cell.points.size() > most_in_task ? large_ : small_).push_back({&cell, parent});
+            if (cell.wanted)
+                (cell.points.size() > most_in_task ? large_ : small_).push_back({&cell, parent});
         };
         // The root inherits from a copy of itself.
         large_.assign(1, {&root, 0});

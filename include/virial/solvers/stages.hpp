@@ -22,8 +22,12 @@ inline constexpr std::size_t stage_count = 8;
 
 /// One number a stage.
 struct alignas(64) Octet : std::array<double, stage_count> {
-    [[nodiscard]] VIRIAL_INLINE simd::Doubles pack(std::size_t first) const { return simd::load(data() + first); }
-    VIRIAL_INLINE void set(std::size_t first, const simd::Doubles& values) { simd::store(data() + first, values); }
+    [[nodiscard]] VIRIAL_INLINE simd::Doubles pack(std::size_t first) const {
+        return simd::load(data() + first);
+    }
+    VIRIAL_INLINE void set(std::size_t first, const simd::Doubles& values) {
+        simd::store(data() + first, values);
+    }
 };
 
 /// Calls `visit(first stage)` for each pack of an `Octet`.
@@ -58,7 +62,8 @@ struct Stages {
         sources = problem.sources.count;
         for (const Points<Dim, Real>* points : {&problem.sources, &problem.probes})
             for (std::size_t i = 0; i < points->count; ++i)
-                members.push_back({problem.G * (*points)[i].mass, (*points)[i].size, points->index(i)});
+                members.push_back(
+                    {problem.G * (*points)[i].mass, (*points)[i].size, points->index(i)});
     }
 };
 
@@ -74,8 +79,12 @@ public:
     }
 
     VIRIAL_NOINLINE void triangle(Span tile) const { rows<true, true>(tile, tile); }
-    VIRIAL_NOINLINE void tile_pair(Span some, Span columns) const { rows<false, true>(some, columns); }
-    VIRIAL_NOINLINE void probe(Span tracers, Span sources) const { rows<true, false>(tracers, sources); }
+    VIRIAL_NOINLINE void tile_pair(Span some, Span columns) const {
+        rows<false, true>(some, columns);
+    }
+    VIRIAL_NOINLINE void probe(Span tracers, Span sources) const {
+        rows<true, false>(tracers, sources);
+    }
 
 private:
     using Pack = simd::Doubles;
@@ -118,13 +127,15 @@ private:
             }
     }
 
-    [[nodiscard]] VIRIAL_INLINE FieldSum<Dim, Pack> load(std::size_t index, std::size_t first) const {
+    [[nodiscard]] VIRIAL_INLINE FieldSum<Dim, Pack> load(std::size_t index,
+                                                         std::size_t first) const {
         auto sum = FieldSum<Dim, Pack>::zero();
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) sum.acceleration[k] = acceleration_[index][k].pack(first);
         return sum;
     }
-    VIRIAL_INLINE void store(std::size_t index, std::size_t first, const FieldSum<Dim, Pack>& sum) const {
+    VIRIAL_INLINE void store(std::size_t index, std::size_t first,
+                             const FieldSum<Dim, Pack>& sum) const {
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) acceleration_[index][k].set(first, sum.acceleration[k]);
     }

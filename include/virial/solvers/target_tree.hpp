@@ -116,7 +116,7 @@ private:
     static void measure_group(Cell& cell, const TargetSet<Dim>& targets) {
         const Group<Dim> group{targets.points, cell.points};
         cell.wanted = targets.wants(cell.points);
- cell.sizes = group.sizes;
+        cell.sizes = group.sizes;
         cell.centre = group.box.middle();
         std::array radius2{Doubles(0.0)};
         for (std::size_t p = 0; p < group.packs(); ++p)
@@ -130,7 +130,7 @@ private:
         Box<Dim> box;
         for (const Cell& part : parts(cell)) {
             cell.wanted |= part.wanted;
- cell.sizes.include(part.sizes);
+            cell.sizes.include(part.sizes);
             for (int k = 0; k < Dim; ++k)
                 box.axes[k].include({part.centre[k] - part.radius, part.centre[k] + part.radius});
         }
