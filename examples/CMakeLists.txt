@@ -8,7 +8,7 @@ virial_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2)
 virial_require(nlohmann_json https://github.com/nlohmann/json.git v3.11.3)
 
 # The options and the input, which the program and the viewer share.
-add_library(virial_setup STATIC virial/files.cpp virial/options.cpp virial/presets.cpp virial/setup.cpp)
+add_library(virial_setup STATIC virial/files.cpp virial/options.cpp virial/plan.cpp virial/presets.cpp virial/setup.cpp)
 target_compile_definitions(virial_setup PRIVATE VIRIAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(virial_setup PUBLIC virial_solvers nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
@@ -17,7 +17,7 @@ if(TARGET virial::hdf5)
   target_compile_definitions(virial_setup PRIVATE VIRIAL_WITH_HDF5)
 endif()
 
-add_executable(virial_cli virial/commands.cpp virial/journey.cpp virial/main.cpp virial/plan.cpp virial/run.cpp)
+add_executable(virial_cli virial/commands.cpp virial/journey.cpp virial/main.cpp virial/run.cpp virial/time_step.cpp)
 virial_add_instances(virial_cli virial/engine.cpp)
 set_target_properties(virial_cli PROPERTIES OUTPUT_NAME virial)
 target_link_libraries(virial_cli PRIVATE virial_setup)

@@ -88,6 +88,19 @@ if(VIRIAL_BUILD_EXAMPLES)
   endif()
 endif()
 
+# `./dev test` builds this target and runs the tests without the label apps. `./dev apps` does the rest.
+add_custom_target(core_tests DEPENDS kernel_tests library_tests science_tests)
+foreach(target memory fast_math no_exceptions mixed_isa virial_cli)
+  if(TARGET ${target})
+    add_dependencies(core_tests ${target})
+  endif()
+endforeach()
+get_property(app_tests DIRECTORY PROPERTY TESTS)
+list(FILTER app_tests INCLUDE REGEX "^(example_.*|viewer|install|add_subdirectory|FetchContent|find_package)$")
+if(app_tests)
+  set_tests_properties(${app_tests} PROPERTIES LABELS apps)
+endif()
+
 # Tests run side by side, where threads that spin while they wait would starve one another.
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=PASSIVE)

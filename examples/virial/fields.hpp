@@ -37,12 +37,9 @@ inline AnyField parse_field(std::string_view text, const virial::Bodies<3>& bodi
         virial::fail("there is no field '", name,
                      "'; use point-mass, nfw, miyamoto-nagai or relativity");
     auto* const relativity = std::get_if<virial::Relativity>(&*field);
-    if (relativity != nullptr) {
-        std::size_t heaviest = 0;
-        for (std::size_t i = 0; i < bodies.size(); ++i)
-            if (bodies.masses()[i] > bodies.masses()[heaviest]) heaviest = i;
-        *relativity = {units ? units->light_speed() : 0, bodies.empty() ? 0 : bodies.id(heaviest)};
-    }
+    if (relativity != nullptr)
+        *relativity = {units ? units->light_speed() : 0,
+                       bodies.empty() ? 0 : bodies.id(bodies.heaviest())};
     Pairs pairs{text.substr(std::min(text.size(), name.size() + 1)), "--field " + name};
     std::visit([&](auto& force) { pairs.load(force); }, *field);
     if (relativity != nullptr && relativity->light_speed == 0)

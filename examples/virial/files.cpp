@@ -10,7 +10,10 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstddef>
+#include <cstdio>
+#include <cstdlib>
 #include <string_view>
 
 namespace cli {
@@ -32,11 +35,34 @@ void start_hdf5([[maybe_unused]] const std::filesystem::path& path) {
 #endif
 }
 
+/// A corrupt file can crash the HDF5 library. While this lives, that ends the program with a
+/// refusal.
+class CrashGuard {
+public:
+    CrashGuard() {
+        for (const int signal : signals) std::signal(signal, refuse);
+    }
+    CrashGuard(const CrashGuard&) = delete;
+    CrashGuard& operator=(const CrashGuard&) = delete;
+    ~CrashGuard() {
+        for (const int signal : signals) std::signal(signal, SIG_DFL);
+    }
+
+private:
+    static constexpr std::array signals{SIGSEGV, SIGFPE, SIGABRT};
+
+    static void refuse(int /*signal*/) {
+        std::fputs("virial: the input is corrupt: the HDF5 library crashed on it\n", stderr);
+        std::_Exit(1);
+    }
+};
+
 } // namespace
 
 virial::Snapshot read_bodies(const std::filesystem::path& path, const std::string& columns) {
     if (virial::format_by_content(path) == Format::hdf5) {
         start_hdf5(path);
+        const CrashGuard guard;
 #if defined(VIRIAL_WITH_HDF5)
         return virial::read_hdf5(path);
 #endif

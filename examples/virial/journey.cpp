@@ -140,8 +140,13 @@ Report travel(Engine& engine, Plan plan, const std::string& checkpoint, bool fre
     journey.save();
 
     const double error = recorders.energy_error(last);
-    if (std::abs(error) > 0.01)
-        note("the energy changed by over 1%; try a smaller --dt or some --softening");
+    if (std::abs(error) > 0.01) {
+        const std::string_view name = engine.integrator().name();
+        note("the energy changed by over 1%; try ",
+             name == virial::BlockVerlet::name  ? "a smaller --accuracy"
+             : name == virial::GaussRadau::name ? "some --softening"
+                                                : "a smaller --dt or some --softening");
+    }
     Report report = engine.describe();
     report["integrator"] = engine.integrator().name();
     if (engine.integrator().pace() != virial::Pace::adaptive) report["dt"] = engine.dt();

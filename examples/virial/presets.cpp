@@ -126,7 +126,7 @@ void make_solid(std::string_view name, Options& left, std::optional<double> give
 
 } // namespace
 
-void require_no_shape(const Options& options) {
+void require_no_shape(const Options& options, const char* remark) {
     const Shape& shape = options.shape;
     for (const auto& [given, name] : {std::pair{options.count.has_value(), "--count"},
                                       {shape.mass.has_value(), "--mass"},
@@ -140,7 +140,7 @@ void require_no_shape(const Options& options) {
                                       {!shape.spin1.empty(), "--spin1"},
                                       {!shape.spin2.empty(), "--spin2"},
                                       {!shape.galaxies.empty(), "--galaxy"}})
-        if (given) fail(name, " does not apply to ", options.input);
+        if (given) fail(name, " does not apply to ", options.input, remark);
 }
 
 Preset make_preset(const Options& options, std::optional<double> G, std::optional<Units> units) {
@@ -161,7 +161,9 @@ Preset make_preset(const Options& options, std::optional<double> G, std::optiona
     } else {
         make_solid(name, left, G, preset);
     }
-    require_no_shape(left);
+    require_no_shape(left, options.shape.galaxies.empty() || !left.shape.galaxies.empty()
+                               ? ""
+                               : " with --galaxy");
     return preset;
 }
 

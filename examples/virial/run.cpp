@@ -3,16 +3,15 @@
 #include "files.hpp"
 #include "journey.hpp"
 #include "snapshot_folder.hpp"
+#include "time_step.hpp"
 
 #include <virial/integrators/clock.hpp>
 #include <virial/io/checkpoint.hpp>
 #include <virial/io/formats.hpp>
-#include <virial/models/elements.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numbers>
 #include <optional>
 #include <utility>
 
@@ -20,57 +19,6 @@ namespace cli {
 namespace {
 
 using namespace virial;
-
-/// The largest of 1, 2, 5, 10, ... that is not above a positive value.
-double round_down(double value) {
-    const int exponent = static_cast<int>(std::floor(std::log10(value)));
-    for (const int digit : {5, 2})
-        if (const double round = *detail::parse_number(detail::join(digit, "e", exponent), false);
-            round <= value)
-            return round;
-    return *detail::parse_number(detail::join("1e", exponent), false);
-}
-
-/// A twentieth of the shortest period that a body would have at the pace of its pericentre.
-std::optional<double> orbital_step(const Bodies<3>& bodies, double G) {
-    std::size_t primary = 0;
-    for (std::size_t i = 0; i < bodies.size(); ++i)
-        if (bodies.masses()[i] > bodies.masses()[primary]) primary = i;
-    std::optional<double> step;
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
-        if (i == primary) continue;
-        const Elements orbit = elements_of(bodies, bodies.id(i), bodies.id(primary), G);
-        const double speed =
-            std::sqrt(G * bodies.masses()[primary] * (1 + orbit.eccentricity) / orbit.pericentre);
-        step = std::min(step.value_or(max_magnitude<double>),
-                        2 * std::numbers::pi * orbit.pericentre / speed / 20);
-    }
-    return step;
-}
-
-void choose_step(Engine& engine, const Options& options, bool softened, double G) {
-    const AnyIntegrator integrator = engine.integrator();
-    if (integrator.pace() == Pace::adaptive) {
-        if (options.dt) note(integrator.name(), " chooses its own steps, so --dt does not apply");
-        return;
-    }
-    if (options.dt) return;
-    const bool orbits = integrator.get_if<WisdomHolman>() != nullptr;
-    if (!orbits && !softened)
-        fail("without softening, give the time step with --dt; or give --softening, or "
-             "--integrator gauss-radau");
-    auto step = orbits ? orbital_step(engine.bodies(), G)
-                       : engine.suggested_step(options.accuracy.value_or(BlockVerlet{}.accuracy));
-    if (!step) fail("there is no force to choose a time step by; give --dt");
-    // Each body then halves it as often as it needs.
-    if (integrator.get_if<BlockVerlet>() != nullptr) *step *= 64;
-    const double span = std::abs(*options.until - engine.time());
-    engine.set_dt(round_down(
-        span > 0 && integrator.get_if<BlockVerlet>() != nullptr ? std::min(*step, span) : *step));
-    note("dt = ", engine.dt(), ", from ",
-         orbits ? "the shortest orbit" : "the softening and the accelerations",
-         "; set --dt for another");
-}
 
 Recurrence recurrence(const Engine& engine, const char* option, std::optional<double> interval,
                       double fallback) {

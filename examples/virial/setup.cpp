@@ -1,11 +1,13 @@
 #include "setup.hpp"
 
 #include "files.hpp"
+#include "plan.hpp"
 #include "presets.hpp"
 #include "report.hpp"
 
 #include <virial/core/units.hpp>
 #include <virial/diagnostics/moments.hpp>
+#include <virial/io/checkpoint.hpp>
 
 #include <algorithm>
 #include <array>
@@ -48,7 +50,7 @@ bool flies_apart(const Bodies<3>& bodies) {
     return bodies.size() > few_sources && own_kinetic * spread > 300 * std::pow(sums.total_mass, 3);
 }
 
-Snapshot load_file(const Options& options) {
+Preset load_file(const Options& options) {
     require_no_shape(options);
     Snapshot file = read_bodies(options.input, options.columns);
     if (file.format == Format::checkpoint && options.command == "run")
@@ -77,8 +79,18 @@ Snapshot load_file(const Options& options) {
             fail(options.input, " does not hold G, and with G = 1 its bodies would fly apart; ",
                  advice);
         note("the file does not hold G, so it is 1; if that is wrong, ", advice);
+    } else if (moves(options) && (flies_apart(file.bodies) || total_mass(file.bodies) > 1e15)) {
+        note("G is 1, which does not seem to suit these bodies; set --G or --units");
     }
-    return file;
+    Preset input{std::move(file), {}};
+    if (input.snapshot.format != Format::checkpoint) return input;
+    const CheckpointInfo info = checkpoint_info(options.input);
+    if (const auto plan = Plan::from_note(info.note, options.input)) {
+        input.snapshot.units = plan->writing.units;
+        if (plan->writing.softening > 0) input.softening = plan->writing.softening;
+        input.kernel = info.softening;
+    }
+    return input;
 }
 
 void soften_components(const std::string& list, Bodies<3>& bodies) {
@@ -102,7 +114,8 @@ void soften_components(const std::string& list, Bodies<3>& bodies) {
     }
 }
 
-void choose_softening(const Options& options, std::optional<double> suggested, Setup& setup) {
+void choose_softening(const Options& options, const Preset& input, Setup& setup) {
+    const std::optional<double> suggested = input.softening;
     const bool by_component = !options.component_softening.empty();
     if (by_component) soften_components(options.component_softening, setup.bodies);
     setup.softening = options.softening;
@@ -111,7 +124,7 @@ void choose_softening(const Options& options, std::optional<double> suggested, S
         if (!options.command.empty())
             note("softening by ", *suggested, "; set --softening for another length");
     }
-    setup.kernel = options.kernel;
+    setup.kernel = options.kernel.empty() && !by_component ? input.kernel : options.kernel;
     if (setup.kernel.empty() && options.input == default_scene && !by_component)
         setup.kernel = RadiusPlummer::name;
     if (setup.kernel.empty()) {
@@ -180,7 +193,7 @@ Setup load(const Options& options) {
     setup.solver = choose_solver(options);
     Preset input = options.input.starts_with(preset_prefix)
                        ? make_preset(options, given_G(options), given_units(options))
-                       : Preset{load_file(options), {}};
+                       : load_file(options);
     Snapshot& snapshot = input.snapshot;
     setup.bodies = std::move(snapshot.bodies);
 
@@ -193,7 +206,7 @@ Setup load(const Options& options) {
         note("the file starts the run at t = ", setup.start);
     for (const std::string& field : options.fields)
         setup.fields.push_back(parse_field(field, setup.bodies, setup.units));
-    choose_softening(options, input.softening, setup);
+    choose_softening(options, input, setup);
     setup.integrator = choose_integrator(options, setup);
     setup.executor = choose_executor(options.threads);
     setup.in_float = options.precision == "float";

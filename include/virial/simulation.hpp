@@ -5,20 +5,19 @@
 #include <virial/core/error.hpp>
 #include <virial/core/policy.hpp>
 #include <virial/core/summation.hpp>
-#include <virial/core/zone.hpp>
+
 #include <virial/diagnostics/diagnostics.hpp>
 #include <virial/dynamics.hpp>
 #include <virial/forces/extra_force.hpp>
 #include <virial/gravity.hpp>
-#include <virial/integrators/any_dynamics.hpp>
-#include <virial/integrators/clock.hpp>
-#include <virial/integrators/phase_space.hpp>
-#include <virial/integrators/stepper.hpp>
 
-#include <algorithm>
+#include <virial/integrators/clock.hpp>
+#include <virial/integrators/driver.hpp>
+#include <virial/integrators/phase_space.hpp>
+
 #include <concepts>
 #include <cstdint>
-#include <optional>
+
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -34,12 +33,6 @@ template <int Dim, SolverPolicy Solver, IntegratorPolicy Integrator,
     requires Dimension<Dim>
 class Simulation {
     using Dynamics = detail::Dynamics<Dim, Solver, Softening, Real>;
-    static constexpr bool has_choice = requires { Integrator::names(); };
-    using Driven =
-        std::conditional_t<has_choice, detail::AnyDynamicsOf<Dim, Real, Dynamics>, Dynamics&>;
-    using Stepper =
-        detail::Stepper<Dim, Real,
-                        std::conditional_t<has_choice, detail::AnyDynamics<Dim, Real>, Dynamics>>;
 
 public:
     static constexpr int dimension = Dim;
@@ -55,21 +48,21 @@ public:
     };
 
     Simulation(Bodies<Dim, Real> bodies, Settings settings, double start_time = 0)
-        : dynamics_(std::move(bodies)), clock_(start_time, settings.dt) {
+        : dynamics_(std::move(bodies)), driver_({start_time, settings.dt}) {
         set_settings(std::move(settings));
     }
 
     [[nodiscard]] const Bodies<Dim, Real>& bodies() const { return dynamics_.bodies; }
-    [[nodiscard]] double time() const { return clock_.time(); }
+    [[nodiscard]] double time() const { return driver_.clock.time(); }
     /// The steps taken so far, in either direction.
-    [[nodiscard]] std::uint64_t steps() const { return steps_; }
+    [[nodiscard]] std::uint64_t steps() const { return driver_.steps; }
     /// The terms that the solver summed in its last evaluation.
     [[nodiscard]] Interactions interactions() const { return dynamics_.gravity.interactions(); }
 
     [[nodiscard]] Settings settings() const {
         const auto& gravity = dynamics_.gravity.settings();
-        return {clock_.dt(),    gravity.G,   gravity.softening,
-                gravity.solver, integrator_, gravity.executor};
+        return {driver_.clock.dt(), gravity.G,          gravity.softening,
+                gravity.solver,     driver_.integrator, gravity.executor};
     }
 
     void set_settings(Settings settings) {
@@ -86,9 +79,9 @@ public:
                  detail::name_of(settings.solver), " does not give; use direct or auto");
         dynamics_.gravity.set_settings(
             {settings.G, settings.softening, settings.solver, std::move(settings.executor)});
-        integrator_ = settings.integrator;
+        driver_.integrator = settings.integrator;
         dynamics_.wants_exact = pace != Pace::single;
-        if (settings.dt != clock_.dt()) clock_ = clock;
+        if (settings.dt != driver_.clock.dt()) driver_.clock = clock;
         dynamics_.forget();
     }
 
@@ -112,9 +105,7 @@ public:
     /// evaluation of the forces, unless they depend on velocity.
     template <std::invocable<VectorView<Dim, Real>> Change>
     void change_velocities(Change&& change) {
-        dynamics_.prepare();
-        Driven driven{dynamics_};
-        Stepper{driven}.change_velocities([&](VectorColumn<Dim, Real>& velocities) {
+        driver_.change_velocities(dynamics_, [&](VectorColumn<Dim, Real>& velocities) {
             std::forward<Change>(change)(velocities.view());
             dynamics_.pins.zero(velocities);
         });
@@ -134,7 +125,7 @@ public:
     template <ExtraForce<Dim, Real> Force>
     ForceId add_force(Force force) {
         detail::validate(force);
-        require_accepted(integrator_, Force::velocity_dependent);
+        require_accepted(driver_.integrator, Force::velocity_dependent);
         dynamics_.forget();
         return dynamics_.forces.add(std::move(force));
     }
@@ -151,18 +142,11 @@ public:
     void step(Count count = 1) {
         if (std::cmp_less(count, 0))
             fail("the number of steps must not be negative, but is ", count);
-        const auto steps = static_cast<std::uint64_t>(count);
-        if (clock_.dt() == 0) return adapt(max_magnitude<double>, steps);
-        clock_.require_progress(time() + static_cast<double>(count) * clock_.dt());
-        if (pace() != Pace::adaptive) return run({.whole_steps = steps});
-        const detail::Clock before = clock_;
-        adapt(before.time(static_cast<std::int64_t>(steps)), all_steps);
-        const double end = time();
-        (clock_ = before).tick(static_cast<std::int64_t>(steps), end);
+        driver_.step(dynamics_, static_cast<std::uint64_t>(count));
     }
 
     /// Steps forward or back to exactly the time `end`. The last step is shorter if it has to be.
-    void advance_to(double end) { go_toward(end, all_steps); }
+    void advance_to(double end) { driver_.go_toward(dynamics_, end, detail::all_steps); }
 
     /// The same, with a call of `observer(*this)` whenever `steps()` reaches a multiple of `every`.
     /// If that returns false, the run stops there, and so does this call, with false.
@@ -170,9 +154,9 @@ public:
     bool advance_to(double end, std::uint64_t every, Observer&& observer) {
         if (every == 0) fail("the observer's interval must be at least one step");
         for (;;) {
-            const std::uint64_t due = steps_ + every - steps_ % every;
-            go_toward(end, due - steps_);
-            if (steps_ != due) return true;
+            const std::uint64_t due = driver_.steps + every - driver_.steps % every;
+            driver_.go_toward(dynamics_, end, due - driver_.steps);
+            if (driver_.steps != due) return true;
             if constexpr (std::is_void_v<std::invoke_result_t<Observer&, Simulation&>>)
                 observer(*this);
             else if (!observer(*this)) return false;
@@ -228,20 +212,17 @@ public:
     void archive_state(Archive& archive) {
         if (archive.is_loading()) dynamics_.forget();
         dynamics_.forces.archive(archive);
-        clock_.archive(archive);
-        archive("steps", steps_);
+        driver_.clock.archive(archive);
+        archive("steps", driver_.steps);
 
         dynamics_.pins.archive(archive);
         archive("continues", dynamics_.memory.continues);
         if (dynamics_.memory.continues)
-            detail::archive_workspace(integrator_, workspace_, archive, dynamics_.bodies.size());
+            detail::archive_workspace(driver_.integrator, driver_.workspace, archive,
+                                      dynamics_.bodies.size());
     }
 
 private:
-    static constexpr std::uint64_t all_steps = ~std::uint64_t{0};
-
-    [[nodiscard]] Pace pace() const { return detail::pace_of(integrator_); }
-
     static void require_accepted(const Integrator& integrator, bool velocity_dependent) {
         if (velocity_dependent && !integrator.accepts_velocity_dependence())
             fail("this integrator cannot follow a force that depends on velocity; use GaussRadau "
@@ -252,66 +233,8 @@ private:
         return {moments<Summation>(dynamics_.bodies), potential, extra_energy()};
     }
 
-    void go_toward(double end, std::uint64_t most_steps) {
-        if (pace() == Pace::adaptive) return adapt(end, most_steps);
-        const detail::Clock::Plan plan = clock_.plan(end);
-        if (most_steps < plan.whole_steps + (plan.short_step ? 1 : 0))
-            run({plan.direction, most_steps});
-        else run(plan, end);
-    }
-
-    /// Carries out a plan. With an `end`, the time is exactly that afterwards.
-    void run(const detail::Clock::Plan& plan, std::optional<double> end = std::nullopt) {
-        VIRIAL_ZONE("integration");
-        dynamics_.prepare();
-        Driven driven{dynamics_};
-        Stepper system{driven};
-        const double dt = static_cast<double>(plan.direction) * clock_.dt();
-        // A failure undoes its whole batch.
-        const std::uint64_t batch = pace() == Pace::batched ? 1024 : 1;
-        for (std::uint64_t left = plan.whole_steps + (plan.short_step ? 1 : 0); left > 0;) {
-            const bool is_short = left == 1 && plan.short_step;
-            const std::uint64_t count =
-                is_short ? 1 : (std::min)(batch, left - (plan.short_step ? 1 : 0));
-            const std::int64_t ticks = plan.direction * static_cast<std::int64_t>(count);
-            left -= count;
-            const double now = time();
-            const double next = left == 0 && end ? *end : clock_.time(ticks);
-            const double step = is_short ? next - now : dt;
-            system.take_step(
-                now, static_cast<double>(count) * step, next, [&]() VIRIAL_INLINE_LAMBDA {
-                    if (batch == 1) detail::call_step(integrator_, system, step, workspace_);
-                    else detail::call_steps(integrator_, system, step, count, workspace_);
-                });
-            if (is_short) clock_.set(next);
-            else clock_.tick(ticks, next);
-            steps_ += count;
-        }
-        if (end) clock_.tick(0, *end);
-    }
-
-    void adapt(double end, std::uint64_t most_steps) {
-        VIRIAL_ZONE("integration");
-        require_valid(end, Sign::any, "the end time");
-        dynamics_.prepare();
-        Driven driven{dynamics_};
-        Stepper system{driven};
-        while (time() != end && most_steps > 0) {
-            Progress done{};
-            system.take_step(time(), 0, time(), [&] {
-                done = detail::call_advance(integrator_, system, end, most_steps, workspace_);
-            });
-            clock_.set(done.time);
-            steps_ += done.steps;
-            most_steps -= done.steps;
-        }
-    }
-
     Dynamics dynamics_;
-    detail::Clock clock_;
-    std::uint64_t steps_ = 0;
-    Integrator integrator_{};
-    WorkspaceOf<Integrator, Dim, Real> workspace_{};
+    detail::Driver<Dim, Real, Integrator, Dynamics> driver_;
 };
 
 } // namespace virial::inline VIRIAL_ISA

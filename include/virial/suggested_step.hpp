@@ -10,24 +10,33 @@
 
 namespace virial::inline VIRIAL_ISA {
 
+inline constexpr double default_step_accuracy = 0.2;
+
 /// A fixed step for a softened system: `accuracy` times the least sqrt(softening length /
 /// acceleration). The acceleration is a body's own, or the most that it can give another, since
 /// bodies that are now apart may meet. There is none without softening, or without any force.
 template <class Sim>
     requires Dimension<Sim::dimension>
-std::optional<double> suggested_step(Sim& sim, double accuracy = 0.2) {
+std::optional<double> suggested_step(Sim& sim, double accuracy = default_step_accuracy) {
     require_valid(accuracy, Sign::positive, "the accuracy of the step");
     const auto settings = sim.settings();
     const auto a = sim.accelerations();
-    const double total = total_mass(sim.bodies());
+    const Moments<Sim::dimension> sums = moments(sim.bodies());
+    const double total = sums.total_mass;
+    double virial = 0;
+    double sources = 0;
     std::optional<double> step;
     for (std::size_t i = 0; i < a.size(); ++i) {
         const double length = detail::pair_length(settings.softening, sim.bodies(), i, i);
+        const double mass = sim.bodies().masses()[i];
+        virial -=
+            mass * a[i].template cast<double>().dot(
+                       sim.bodies().positions()[i].template cast<double>() - sums.centre_of_mass);
+        sources += mass > 0 ? 1 : 0;
         if (length == 0) continue;
         constexpr double peak = 0.385; // Of r / (1 + r^2)^(3/2).
         // One pass of a body that holds much of the mass decides the energy, so it is resolved
         // better.
-        const double mass = sim.bodies().masses()[i];
         const double given =
             mass > 0 ? (1 + 30 * mass / total) * peak * settings.G * mass / square(length) : 0;
         const double pull = (std::max)(a[i].template cast<double>().norm(), given);
@@ -35,6 +44,10 @@ std::optional<double> suggested_step(Sim& sim, double accuracy = 0.2) {
             step = (std::min)(step.value_or(max_magnitude<double>),
                               detail::step_for(accuracy, length, pull));
     }
+    // A cold cloud shrinks until its own motion or its graininess stops it.
+    const double warmth = 2 * sums.kinetic_energy - sums.momentum.dot(sums.centre_of_mass_velocity);
+    if (step && virial > 0)
+        *step *= (std::min)(1.0, (std::max)(1.5 * warmth / virial, 2 / std::cbrt(sources)));
     return step;
 }
 

@@ -5,6 +5,7 @@
 #include <virial/core/random.hpp>
 #include <virial/events/events.hpp>
 #include <virial/forces/fields.hpp>
+#include <virial/models/elements.hpp>
 #include <virial/models/orbits.hpp>
 #include <virial/models/spheres.hpp>
 
@@ -67,6 +68,29 @@ TEST_CASE("an encounter is told once an orbit, along the curved path, and can st
         Events{sim, {.encounter_distance = 0.1001}}.advance_to(100, collect(all, Response::stop)));
     CHECK(std::abs(sim.time() - orbit.period() / 2) < 0.01);
     check_refusal({"radii"}, [&] { Events{sim, {.collisions = true}}; });
+}
+
+TEST_CASE("comets hit the Sun when they should, however long the steps of WisdomHolman are") {
+    Bodies<3> bodies{{.mass = 1, .radius = 0.005}};
+    for (const double e : {0.998, 1.0, 1.01})
+        for (const double pericentre : {0.004, 0.0051})
+            add_in_orbit(bodies, {}, 0, {0, e, 1, 2, 3, -2.98, pericentre});
+    bodies.add({.position = {1, 0, 0}, .velocity = {0.5, 0, 0}});
+    const auto hits = [&](const AnyIntegrator& integrator, double dt) {
+        AnySim sim{bodies, {.dt = dt, .integrator = integrator}};
+        std::vector<Event> all;
+        Events{sim, {.collisions = true}}.advance_to(10, collect(all, Response::merge));
+        return all;
+    };
+    const std::vector<Event> expected = hits(GaussRadau{}, 0);
+    REQUIRE(expected.size() == 4);
+    for (const double dt : {0.01, 0.3, 10.0}) {
+        const std::vector<Event> all = hits(WisdomHolman{}, dt);
+        REQUIRE(all.size() == 4);
+        for (std::size_t i = 0; i < all.size(); ++i)
+            CHECK((all[i].second == expected[i].second &&
+                   std::abs(all[i].time - expected[i].time) < 1e-3));
+    }
 }
 
 TEST_CASE("the tree finds the same pairs as a search of all") {

@@ -4,6 +4,7 @@
 
 #include <virial/models/hernquist_king.hpp>
 #include <virial/models/orbits.hpp>
+#include <virial/models/spheres.hpp>
 #include <virial/suggested_step.hpp>
 
 #include <cmath>
@@ -31,7 +32,7 @@ TEST_SUITE_BEGIN("blocks");
 
 TEST_CASE("with all bodies on one level, BlockVerlet is Verlet at that step") {
     const Bodies<3> pair = kepler_pair({.secondary_mass = 1});
-    AnySim blocks{pair, {.dt = 1.0 / 8, .softening = {0.01}, .integrator = BlockVerlet{}}};
+    AnySim blocks{pair, {.dt = 1.0 / 8, .softening = {0.01}, .integrator = BlockVerlet{0.2}}};
     AnySim plain{pair, {.dt = 1.0 / 64, .softening = {0.01}}};
     blocks.advance_to(2);
     plain.advance_to(2);
@@ -86,7 +87,8 @@ TEST_CASE(
                   [] { AnySim(kepler_pair(), {.dt = 1, .integrator = BlockVerlet{}}).step(); });
 }
 
-TEST_CASE("the suggested step foresees that bodies far apart will meet") {
+TEST_CASE("the suggested step foresees that bodies far apart will meet, and that a cold cloud will "
+          "collapse") {
     AnySim sim{{{.mass = 1}, {.mass = 1, .position = {10, 0, 0}}}, {.dt = 1, .softening = {0.1}}};
     auto settings = sim.settings();
     settings.dt = suggested_step(sim).value();
@@ -95,6 +97,14 @@ TEST_CASE("the suggested step foresees that bodies far apart will meet") {
     const double before = sim.diagnostics().energy();
     sim.advance_to(50);
     CHECK(relative_error(sim.diagnostics().energy(), before) < 1e-3);
+    AnySim cold{uniform_sphere({.count = 300}), {.dt = 1, .softening = {0.02}}};
+    settings = cold.settings();
+    settings.dt = suggested_step(cold).value();
+    cold.set_settings(settings);
+    const double start = cold.diagnostics().energy();
+    cold.advance_to(3);
+    CHECK(relative_error(cold.diagnostics().energy(), start) < 1e-3);
+
     AnySim hard{kepler_pair(), {.dt = 1}};
     CHECK_FALSE(suggested_step(hard).has_value());
 }

@@ -48,6 +48,8 @@ TEST_CASE("states and elements convert both ways, for every kind of orbit") {
                               1e-13);
                     RC_ASSERT(std::abs(given.at_mean_anomaly(given.mean_anomaly()).true_anomaly -
                                        given.true_anomaly) < 1e-10);
+                    RC_ASSERT(std::abs(found.at_mean_anomaly(found.mean_anomaly()).true_anomaly -
+                                       found.true_anomaly) < 1e-10);
                     if (inclination == 0 || inclination == std::numbers::pi)
                         RC_ASSERT(found.ascending_node == 0 && state.position.z() == 0);
                 }

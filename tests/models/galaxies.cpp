@@ -55,6 +55,11 @@ TEST_CASE("Lagrangian radii and the density profile of a Plummer sphere, off cen
     bodies.append(plummer_sphere({.count = 6000, .mass = 0.1}));
     CHECK((density_centre(bodies) - centre - Vector<3>{50, 0, 0}).norm() < 0.05);
 
+    Bodies<3> small = plummer_sphere({.count = 33});
+    shift(small, {40, 0, 0});
+    small.append(plummer_sphere({.count = 100, .mass = 3}));
+    CHECK(density_centre(small).norm() < 1);
+
     const Bodies<2> few{{1, {1, 0}}, {0, {0, 2}}, {2, {3, 0}}, {1, {0, -4}}};
     CHECK(lagrangian_radii(few, {0, 0.25, 0.26, 0.75, 1}, Vector<2>{0, 0}) ==
           std::vector<double>{1, 1, 3, 3, 4});
@@ -151,13 +156,15 @@ TEST_SUITE_END();
 TEST_SUITE_BEGIN("equilibrium");
 
 // With this few bodies single radii are noisy, so each is averaged over a third of the run.
-// benchmarks/galaxies.cpp follows them one by one, with more.
+// benchmarks/galaxies.py follows them one by one, with more.
 TEST_CASE("the spheres keep their radii over ten dynamical times") {
-    for (const Bodies<3>& bodies :
-         {hernquist_sphere({.count = 12'000}), king_sphere({.count = 12'000})}) {
-        AnySim sim{bodies, {.dt = 1.0 / 32, .softening = {0.015}, .solver = Fmm{3e-2}}};
+    // The models are for unsoftened gravity, so a cusp needs a shorter length than a core.
+    for (const auto& [bodies, fine] :
+         {std::pair{hernquist_sphere({.count = 16'000}), 2}, {king_sphere({.count = 12'000}), 1}}) {
+        AnySim sim{bodies,
+                   {.dt = 1.0 / 32 / fine, .softening = {0.015 / fine}, .solver = Fmm{3e-2}}};
         std::array<Vector<3>, 3> thirds{Vector<3>::Zero(), Vector<3>::Zero(), Vector<3>::Zero()};
-        for (std::size_t i = 0; i < 60; ++i, sim.step(8))
+        for (std::size_t i = 0; i < 60; ++i, sim.step(8 * fine))
             thirds[i / 20] += Vector<3>{lagrangian_radii(sim.bodies()).data()} / 20;
         const Vector<3> start{lagrangian_radii(bodies).data()};
         MESSAGE(thirds[0].cwiseQuotient(start).transpose()
@@ -167,8 +174,8 @@ TEST_CASE("the spheres keep their radii over ten dynamical times") {
 }
 
 TEST_CASE("the disc keeps its scale length over three rotations") {
-    AnySim sim{galaxy({.count = 12'000, .softening = 0.15}),
-               {.dt = 0.1, .softening = {0.15}, .solver = Fmm{1e-2}}};
+    AnySim sim{galaxy({.count = 16'000, .softening = 0.2, .halo_share = 0.7}),
+               {.dt = 0.1, .softening = {0.2}, .solver = Fmm{3e-2}}};
     const double before = scale_length(sim.bodies());
     sim.advance_to(45);
     MESSAGE(before << " then " << scale_length(sim.bodies()));

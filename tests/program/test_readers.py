@@ -98,6 +98,9 @@ class OtherPrograms(InFolder):
         report("convert preset:solar-system planets.hdf5")
         data = pynbody.load("planets.hdf5")
         self.assertAlmostEqual(float(data["mass"].in_units("Msol")[0]), 1, places=3)
+        report("convert a.hdf5 b.hdf5")
+        time = pynbody.load("b.hdf5").properties["time"]
+        self.assertAlmostEqual(time.in_units("Myr"), 1.9556, places=3)
         velocity = np.array(data["vel"].in_units("km s^-1"))
         self.assertAlmostEqual(np.linalg.norm(velocity[3]), 30, delta=0.1)
 
@@ -146,6 +149,17 @@ class Hdf5(InFolder):
         self.refused("info a.hdf5", "does not hold", **cap)
         Path("a.hdf5").write_bytes(Path("a.hdf5").read_bytes()[:3000])
         self.refused("info a.hdf5", "truncated")
+
+    def test_damage_never_ends_in_a_crash(self):
+        self.refused(f"info {Path(__file__).parent / 'crashes_hdf5_1_10.hdf5'}", "virial: ")
+        report("convert preset:kepler --units si a.hdf5")
+        whole = Path("a.hdf5").read_bytes()
+        header = whole.index(b"MassTable")
+        for at in range(8, len(whole), 29):
+            Path("b.hdf5").write_bytes(whole[:at] + bytes([whole[at] ^ 255]) + whole[at + 1 :])
+            done = call("convert b.hdf5 b.csv")
+            self.assertIn(done.returncode, (1,) if 0 <= at - header < 60 else (0, 1))
+            self.assertNotIn("crashed", done.stderr)
 
     def test_a_full_disk_leaves_the_old_file(self):
         def small_disk():

@@ -77,6 +77,11 @@ class Defaults(InFolder):
             self.assertEqual(earth["name"], "Earth-Moon")
             self.assertAlmostEqual(float(earth["y"]) / float(earth["x"]), -0.319, places=2)
 
+    def test_wisdom_holman_does_not_choose_a_step_that_loses_a_moon(self):
+        Path("a.csv").write_text("m,x,y,vx,vy\n1,0,0,0,0\n3e-6,1,0,0,1\n0,1.0026,0,0,1.034\n")
+        self.refused("run a.csv --until 6 --integrator wisdom-holman", "orbit one another")
+        self.refused("run preset:pythagorean --until 6 --integrator wisdom-holman", "as heavy")
+
     def test_a_field_acts_and_has_an_energy(self):
         Path("a.csv").write_text("m,x,y,vx,vy\n1,4,0,0,1\n")
         line = f"run a.csv --field point-mass:mass=4 --until {4 * math.pi} --output b.csv"
@@ -116,10 +121,19 @@ class Files(InFolder):
         self.assertEqual(Path("whole.gadget2").read_bytes(), Path("end.gadget2").read_bytes())
         self.refused("info preset:galaxy --softening halos=1", "bulge")
 
+    def test_a_checkpoint_converts_with_its_units(self):
+        line = "preset:galaxy --count 300 --units gadget --until 1e-3"
+        run = report(f"run {line} --checkpoint c --output a.gadget")
+        report("convert c b.gadget")
+        self.assertEqual(Path("a.gadget").read_bytes(), Path("b.gadget").read_bytes())
+        self.assertEqual(report("info c")["energy"], run["energy_end"])
+
     def test_a_file_without_g_is_not_run_with_a_wrong_one(self):
         report("convert preset:galaxy --count 500 --units gadget g.tipsy")
         self.refused("run g.tipsy --softening 0.1 --until 1", "--units gadget")
         self.assertIn("does not hold G", call("info g.tipsy").stderr)
+        report("convert g.tipsy g.csv")
+        self.assertIn("G is 1", call("run g.csv --softening 1 --until 0").stderr)
 
     def test_gas_is_mass_and_the_program_says_so(self):
         Path("a.csv").write_text("m,x,y,z,part_type\n1,0,0,0,gas\n2,1,0,0,4\n")

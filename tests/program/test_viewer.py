@@ -119,7 +119,9 @@ class Viewer(unittest.TestCase):
                 options = f"--dim {2 + number % 2} --frames 9 --no-hud --screenshot a.png"
                 state = report(f"preset:{preset} {options}")
                 self.assertTrue(0.002 < lit_share(pixels("a.png")) < 0.7)
-                self.assertGreater(state["seconds"]["forces"], 0)
+                # Most frames of an adaptive integrator only interpolate.
+                zone = "integration" if state["integrator"] == "gauss-radau" else "forces"
+                self.assertGreater(state["seconds"][zone], 0)
                 self.assertGreater(state["seconds"]["integration"], 0)
                 self.assertEqual(state["seconds"]["tree build"] > 0, state["bodies"] > 200)
         self.assertGreater(state["seconds"]["trails"], 0)

@@ -106,6 +106,11 @@ public:
         if (found == columns_.name.end()) return std::nullopt;
         return id(static_cast<std::size_t>(found - columns_.name.begin()));
     }
+    /// The index of the first of the heaviest bodies, or 0 if there are none.
+    [[nodiscard]] std::size_t heaviest() const {
+        const Real* mass = columns_.mass.data();
+        return static_cast<std::size_t>(std::max_element(mass, mass + size()) - mass);
+    }
     /// How messages name the body at `index`: "body 3", or "body 3 (Mars)".
     [[nodiscard]] std::string label(std::size_t index) const {
         return label(id(index), name(index));

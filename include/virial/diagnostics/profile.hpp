@@ -67,7 +67,8 @@ Bodies<Dim, Real> select(Bodies<Dim, Real> bodies, Component component) {
 }
 
 /// The centre of the main concentration of mass, which escapers and satellites do not move. A
-/// sphere shrinks about its own centre of mass, until it holds 2% of the bodies or 200.
+/// sphere shrinks about its own centre of mass, until it holds 2% of the bodies or 200, but at most
+/// a quarter.
 template <int Dim, Precision Real>
 Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
     struct Member {
@@ -79,7 +80,8 @@ Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
     for (std::size_t i = 0; i < bodies.size(); ++i)
         if (bodies.masses()[i] > 0)
             inside.push_back({bodies.positions()[i].template cast<double>(), bodies.masses()[i]});
-    const std::size_t fewest = (std::max)(std::size_t{200}, inside.size() / 50);
+    const std::size_t fewest =
+        (std::max)((std::min)(std::size_t{200}, inside.size() / 4), inside.size() / 50);
     Vector<Dim> centre = Vector<Dim>::Zero();
     while (!inside.empty()) {
         double mass = 0;

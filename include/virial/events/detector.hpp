@@ -5,6 +5,7 @@
 #include <virial/diagnostics/moments.hpp>
 #include <virial/events/overlaps.hpp>
 #include <virial/events/paths.hpp>
+#include <virial/physics/pericentre.hpp>
 
 #include <algorithm>
 #include <array>
@@ -62,6 +63,10 @@ public:
         if (settings.escape_distance > 0) centre_ = centre_of_mass(bodies);
     }
 
+    /// If positive, the bodies move along Kepler orbits about the heaviest with this G, in steps
+    /// that may be too long for a cubic to follow them past it.
+    double kepler_G = 0;
+
     /// In the order in which they happened.
     std::span<const Event> end(const Bodies<Dim, Real>& bodies, double time,
                                const EventSettings& settings, const Executor& executor) {
@@ -80,6 +85,16 @@ private:
         Vector<Dim> vector;
         for (int k = 0; k < Dim; ++k) vector[k] = vectors[k][i];
         return vector;
+    }
+
+    /// The step is the unit of time.
+    static Approach nearest_on_orbit(const Path<Dim>& path, double mu, double limit) {
+        const auto& [start, ahead, behind, end] = path.points;
+        const Pericentre pericentre{start, Vector<Dim>{3 * (ahead - start)}, mu};
+        if (pericentre.distance() < limit)
+            if (const auto time = pericentre.time(); time && *time <= 1)
+                return {pericentre.distance(), *time};
+        return start.norm() < end.norm() ? Approach{start.norm(), 0} : Approach{end.norm(), 1};
     }
 
     void find_pairs(const Bodies<Dim, Real>& bodies, double dt, const EventSettings& settings,
@@ -102,20 +117,31 @@ private:
                     box.axes[k].include({point[k] - reach, point[k] + reach});
             overlaps_.items[i] = {box, i, mass[i] > 0};
         }
-        for (auto [i, j] : overlaps_.find(executor)) {
-            if (mass[j] > mass[i] || (mass[j] == mass[i] && j < i)) std::swap(i, j);
+        const auto examine = [&](std::size_t i, std::size_t j, bool is_kepler) {
             const Path<Dim> apart = path(i) - path(j);
-            const auto look = [&, first = bodies.id(i), second = bodies.id(j)](Event::Kind kind,
-                                                                               double limit) {
-                if (const Approach near = apart.nearest(limit); near.distance < limit)
+            const auto look = [&](Event::Kind kind, double limit) {
+                const Approach near =
+                    is_kepler ? nearest_on_orbit(apart, kepler_G * (mass[i] + mass[j]) * square(dt),
+                                                 limit)
+                              : apart.nearest(limit);
+                if (near.distance < limit)
                     events_.push_back(
-                        {kind, time_ + near.share * dt, near.distance, first, second});
+                        {kind, time_ + near.share * dt, near.distance, bodies.id(i), bodies.id(j)});
             };
             if (settings.encounter_distance > 0 &&
                 (settings.from_start || apart.points[0].norm() >= settings.encounter_distance))
                 look(Event::Kind::encounter, settings.encounter_distance);
             if (radius(i) + radius(j) > 0) look(Event::Kind::collision, radius(i) + radius(j));
+        };
+        const std::size_t primary = kepler_G > 0 && !bodies.empty() && mass[bodies.heaviest()] > 0
+                                        ? bodies.heaviest()
+                                        : bodies.size();
+        for (auto [i, j] : overlaps_.find(executor)) {
+            if (mass[j] > mass[i] || (mass[j] == mass[i] && j < i)) std::swap(i, j);
+            if (i != primary) examine(i, j, false);
         }
+        for (std::size_t j = 0; primary < bodies.size() && j < bodies.size(); ++j)
+            if (j != primary) examine(primary, j, true);
     }
 
     void find_escapes(const Bodies<Dim, Real>& bodies, double time, const EventSettings& settings) {

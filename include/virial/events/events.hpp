@@ -3,6 +3,7 @@
 #include <virial/core/error.hpp>
 #include <virial/events/changes.hpp>
 #include <virial/events/detector.hpp>
+#include <virial/integrators/phase_space.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -45,12 +46,14 @@ public:
     /// stop.
     bool advance_to(double end, EventHandler auto&& respond,
                     std::uint64_t most_steps = ~std::uint64_t{0}) {
-        const Executor executor = sim_.settings().executor;
+        const auto given = sim_.settings();
+        detector_.kepler_G = detail::pace_of(given.integrator) == Pace::batched ? given.G : 0;
         for (const std::uint64_t first = sim_.steps();
              sim_.time() != end && sim_.steps() - first < most_steps;) {
             detector_.begin(sim_.bodies(), sim_.time(), settings_);
             sim_.advance_to(end, 1, [](const Sim& /*sim*/) { return false; });
-            const auto events = detector_.end(sim_.bodies(), sim_.time(), settings_, executor);
+            const auto events =
+                detector_.end(sim_.bodies(), sim_.time(), settings_, given.executor);
             settings_.from_start = false;
             if (!events.empty() && !handle(events, respond)) return false;
         }

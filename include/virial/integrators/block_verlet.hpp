@@ -24,7 +24,7 @@ namespace virial::inline VIRIAL_ISA {
 /// but only those at the end of their own step get new forces. All meet again after dt.
 struct BlockVerlet {
     /// No body's step is longer than this times sqrt(softening length / acceleration).
-    double accuracy = 0.2;
+    double accuracy = 0.1;
 
     static constexpr std::string_view name = "block-verlet";
     static constexpr int order = 2;

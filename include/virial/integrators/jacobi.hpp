@@ -36,12 +36,10 @@ public:
 
     template <Precision Real>
     void arrange(const Bodies<Dim, Real>& bodies) {
-        const auto mass = bodies.masses();
         const auto x = bodies.positions();
         resize(bodies.size());
         std::iota(order_.begin(), order_.end(), 0U);
-        std::iter_swap(order_.begin(), std::ranges::max_element(
-                                           order_, {}, [&](std::uint32_t i) { return mass[i]; }));
+        std::swap(order_[0], order_[bodies.heaviest()]);
         const auto primary = x[order_[0]];
         std::ranges::sort(order_.begin() + 1, order_.end(), {}, [&](std::uint32_t i) {
             return std::pair{(x[i] - primary).template cast<double>().squaredNorm(), i};

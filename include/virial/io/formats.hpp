@@ -26,7 +26,8 @@ inline Format format_by_name(const std::filesystem::path& path) {
     if (extension == ".gadget" || extension == ".gadget1") return Format::gadget1;
     if (extension == ".gadget2") return Format::gadget2;
     if (extension == ".tipsy" || extension == ".std") return Format::tipsy;
-    return extension == ".hdf5" || extension == ".h5" ? Format::hdf5 : Format::text;
+    return extension == ".hdf5" || extension == ".h5" || extension == ".hdf" ? Format::hdf5
+                                                                             : Format::text;
 }
 
 /// The format that a file's first bytes show. Horizons tables and pipes count as text.
@@ -42,15 +43,18 @@ inline Format format_by_content(const std::filesystem::path& path) {
     const std::string start = in.bytes((std::min)(in.left(), std::uint64_t{264}), "the header");
     if (start.starts_with("\x89HDF")) return Format::hdf5;
     if (start.starts_with(detail::checkpoint_magic.substr(0, 4))) return Format::checkpoint;
+    const bool has_tipsy_header =
+        detail::tipsy_order(start) && start.substr(8, 4) != std::string(4, '\0');
     if (const auto order = detail::gadget_order(start)) {
         const std::size_t size = detail::decode<std::uint32_t>(start.data(), *order);
         const bool closes =
             start.size() >= size + 8 && start.substr(size + 4, 4) == start.substr(0, 4);
         // The time of a Tipsy file can start like this too.
-        if (closes || !detail::tipsy_order(start) || start.substr(8, 4) == std::string(4, '\0'))
+        if (closes || !has_tipsy_header)
             return size == detail::gadget_label_size ? Format::gadget2 : Format::gadget1;
     }
-    if (detail::tipsy_order(start)) return Format::tipsy;
+    if (has_tipsy_header || (detail::tipsy_order(start) && start.size() <= 32))
+        return Format::tipsy;
     // A damaged file gets the message of the format that its name claims.
     return start.find('\0') == std::string::npos ? Format::text : format_by_name(path);
 }

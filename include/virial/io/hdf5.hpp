@@ -178,6 +178,7 @@ inline void write_header(const Object& file, const GadgetHeader& header) {
     group.set("Dimension", static_cast<std::int32_t>(header.dimension));
     if (header.G) group.set("GravitationalConstant", *header.G);
     if (!header.units) return;
+    group.set("Time_GYR", header.time * header.units->time / (1e9 * si::year)); // For pynbody.
     const Object units = file.make_group("Units");
     units.set("UnitLength_in_cm", header.units->length / cm);
     units.set("UnitMass_in_g", header.units->mass / gram);
@@ -189,10 +190,9 @@ void write_dataset(const Object& parent, const char* name, const TypeGroup& grou
                    const auto& fill) {
     const std::array<hsize_t, 2> shape{group.count, Width};
     const Object space{H5Screate_simple(Width > 1 ? 2 : 1, shape.data(), nullptr), parent.context};
-    // Without a time stamp, the same bodies give the same file.
-    const Object layout{H5Pcreate(H5P_DATASET_CREATE), parent.context};
-    check(H5Pset_obj_track_times(layout, false), parent.context);
-    Object dataset{H5Dcreate2(parent, name, type_of<T>(), space, H5P_DEFAULT, layout, H5P_DEFAULT),
+
+    Object dataset{H5Dcreate2(parent, name, type_of<T>(), space, H5P_DEFAULT,
+                              Object::timeless(H5P_DATASET_CREATE), H5P_DEFAULT),
                    parent.context};
     hsize_t done = 0;
     group.records<T, Width>(fill, [&](T* rows, hsize_t count) {
@@ -210,9 +210,12 @@ void write(const std::filesystem::path& path, const Bodies<3>& bodies, int dimen
     const BodyColumns<3, double>& columns = Motion::columns(bodies);
     const Silence silence;
     FileReplacement replacement{path};
-    Object file{
-        H5Fcreate(replacement.path().string().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT),
-        "cannot write " + path.string() + ": "};
+    // From version 1.8 on, headers have checksums, so that damage is refused and not parsed.
+    const Object access{H5Pcreate(H5P_FILE_ACCESS), "HDF5: "};
+    check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18), access.context);
+    Object file{H5Fcreate(replacement.path().string().c_str(), H5F_ACC_TRUNC,
+                          Object::timeless(H5P_FILE_CREATE), access),
+                "cannot write " + path.string() + ": "};
     write_header(file, header);
     for (std::size_t type = 0; type < groups.size(); ++type) {
         if (groups[type].count == 0) continue;

@@ -79,8 +79,8 @@ public:
     /// Links to other files are not followed.
     [[nodiscard]] bool has(const std::string& name) const {
         H5L_info_t link;
-        return H5Lexists(id_, name.c_str(), H5P_DEFAULT) > 0 &&
-               H5Lget_info(id_, name.c_str(), &link, H5P_DEFAULT) >= 0 &&
+        return check(H5Lexists(id_, name.c_str(), H5P_DEFAULT), context) > 0 &&
+               check(H5Lget_info(id_, name.c_str(), &link, H5P_DEFAULT), context) == 0 &&
                link.type != H5L_TYPE_EXTERNAL;
     }
     [[nodiscard]] Object open(const std::string& name) const {
@@ -88,7 +88,15 @@ public:
         return {H5Oopen(id_, name.c_str(), H5P_DEFAULT), context + name + ": "};
     }
     [[nodiscard]] Object make_group(const std::string& name) const {
-        return {H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), context};
+        return {H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, timeless(H5P_GROUP_CREATE), H5P_DEFAULT),
+                context};
+    }
+
+    /// Settings for making an object. Without time stamps, the same bodies give the same file.
+    static Object timeless(hid_t kind) {
+        const hid_t settings = H5Pcreate(kind);
+        H5Pset_obj_track_times(settings, false);
+        return {settings, "HDF5: "};
     }
 
     /// The numbers of an attribute, or none if it is missing.

@@ -41,7 +41,16 @@ struct Elements {
         if (e == 1) return half + half * square(half) / 3;
         const double scaled = std::sqrt(std::abs(1 - e) / (1 + e)) * half;
         const double anomaly = 2 * (e < 1 ? std::atan(scaled) : std::atanh(scaled));
-        return e < 1 ? anomaly - e * std::sin(anomaly) : e * std::sinh(anomaly) - anomaly;
+        if (std::abs(anomaly) > 0.5)
+            return e < 1 ? anomaly - e * std::sin(anomaly) : e * std::sinh(anomaly) - anomaly;
+        // Near a parabola those terms cancel.
+        double term = anomaly * square(anomaly) / 6;
+        double sum = 0;
+        for (int n = 4; n < 20; n += 2) {
+            sum += term;
+            term *= (e < 1 ? -1 : 1) * square(anomaly) / (n * (n + 1));
+        }
+        return std::abs(1 - e) * anomaly + e * sum;
     }
 
     /// The same orbit at another place, by bisection on Kepler's equation.
