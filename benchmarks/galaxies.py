@@ -55,7 +55,7 @@ def block_steps(bench: Bench) -> None:
 
 def merger(bench: Bench) -> None:
     """input, dt, steps, seconds, energy error"""
-    runs = [("preset:merger", f"{COUNT} --until 180 --snapshot-every 45", 45, 40)]
+    runs = [("preset:merger", f"{COUNT} --until 180 --snapshot-every 45", 45.0, 40)]
     if bench.data:
         options = "--units gadget --softening halo=1,disc=0.4 --until 3 --snapshot-every 0.75"
         runs.append((str(bench.data / "galaxy_littleendian.dat"), options, 0.75, 110))
