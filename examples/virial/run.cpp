@@ -100,7 +100,8 @@ Report run(const Options& options) {
     require_reachable(*engine, plan.until);
 
     const double span = std::abs(plan.until - engine->time());
-    if (!(plan.log.path = options.log).empty())
+    plan.log.path = options.log;
+    if (!options.log.empty())
         plan.log_every = recurrence(*engine, "--log-every", options.log_every, span / 100);
     if (!options.snapshots.empty()) {
         plan.snapshots.path = (std::filesystem::path{options.snapshots} / snapshot_index).string();

@@ -96,10 +96,11 @@ Preset load_file(const Options& options) {
 void soften_components(const std::string& list, Bodies<3>& bodies) {
     Pairs pairs{list, "--softening"};
     std::array<std::optional<double>, 256> lengths;
-    for (std::size_t type = 0; type < component_names.size(); ++type)
-        if ((lengths[type] = pairs.take(component_names[type])))
-            require_valid(*lengths[type], Sign::non_negative, "the softening of the ",
-                          component_names[type]);
+    for (std::size_t type = 0; type < component_names.size(); ++type) {
+        lengths[type] = pairs.take(component_names[type]);
+        require_valid(lengths[type].value_or(0), Sign::non_negative, "the softening of the ",
+                      component_names[type]);
+    }
     pairs.finish();
     const bool had_own = !bodies.softenings().empty();
     Column<double>& softening = detail::Motion::columns(bodies).softening;

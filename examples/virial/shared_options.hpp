@@ -49,8 +49,9 @@ inline void add_shape(CLI::App& command, Shape& shape) {
 
 inline void add_softening(CLI::App& command, Options& options) {
     const auto take = [&options](const std::string& text) {
+        options.softening = virial::detail::parse_number(text, false);
         if (text.find('=') != std::string::npos) options.component_softening = text;
-        else if (!(options.softening = virial::detail::parse_number(text, false)))
+        else if (!options.softening)
             virial::fail(
                 "--softening must be a length, or a list such as halo=1,disc=0.4, but is '", text,
                 "'");

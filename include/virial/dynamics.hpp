@@ -159,7 +159,7 @@ private:
                     a[k][i] = 0;
                 }
             if (!is_surely_valid(x)) {
-                stages.acceleration[0][0].fill(std::numeric_limits<double>::infinity());
+                stages.acceleration[0][0].fill((std::numeric_limits<double>::max)());
                 return 0;
             }
             if (has_gravity) add_extras(stages.time[s]);

@@ -142,7 +142,7 @@ private:
             if (is_last && !may_fail) return false;
             double noise = 0;
             const double change = iterate(system, path, noise);
-            if (!is_finite(change)) {
+            if (change < 0) {
                 if (const auto [body, value] = step.broken(); is_last)
                     fail("the step from t = ", path.time,
                          " overflows: ", system.bodies().label(body), " gets the acceleration ",
@@ -168,7 +168,8 @@ private:
         }
     }
 
-    /// Returns 0 once the accelerations have settled, and else their last change.
+    /// Returns 0 once the accelerations have settled, -1 if they overflow, and else their last
+    /// change.
     template <int Dim>
     static double iterate(auto& system, Path<Dim>& path, double& noise) {
         constexpr int most_rounds = 24;
@@ -180,7 +181,7 @@ private:
             path.step.place_stages(path.h, system.reads_velocity());
             noise = system.evaluate(stages);
             const double change = path.step.take_accelerations();
-            if (!is_finite(change)) return change;
+            if (change < 0) return change;
             // The changes fall geometrically, so the next would be change^2 / before.
             if (change == 0 || square(change) < 1e-18 * before) return 0;
             if (round > 0 && change > before / 2) return change < 1e-12 + 1e6 * noise ? 0 : change;

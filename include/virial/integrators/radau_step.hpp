@@ -75,7 +75,7 @@ public:
     }
 
     /// Takes the stages' accelerations into the series. Returns the largest change as a share of a
-    /// body's acceleration, or a value that is not finite.
+    /// body's acceleration, or -1 if one is not valid.
     double take_accelerations() {
         auto* const series = series_.data();
         const auto* const fresh = stages.acceleration.data();
@@ -95,8 +95,7 @@ public:
                 all += change;
                 most[0] = simd::larger(most[0], change * Doubles(1 / (size[i] + floor)));
             });
-        if (!simd::all_within(all, max_magnitude<double>))
-            return std::numeric_limits<double>::infinity();
+        if (!simd::all_within(all, max_magnitude<double>)) return -1;
         return (std::min)(simd::maxima_of(most)[0], max_magnitude<double>);
     }
 
@@ -164,7 +163,7 @@ public:
 
     void flatten() {
         for (auto& vector : series_)
-            for (Octet& series : vector.values) series = {{{is_finite(series[0]) ? series[0] : 0}}};
+            for (Octet& series : vector.values) series = {{{is_valid(series[0]) ? series[0] : 0}}};
     }
 
     /// Moves the state to the end of a step of h.

@@ -38,7 +38,8 @@ struct TypeGroup {
                 T* const out = chunk.data() + used * Width;
                 for (std::size_t i = 0; i < some; ++i) fill(begin + i, out + i * Width);
                 begin += some;
-                if ((used += some) == most) flush(chunk.data(), std::exchange(used, 0));
+                used += some;
+                if (used == most) flush(chunk.data(), std::exchange(used, 0));
             }
         if (used > 0) flush(chunk.data(), used);
     }

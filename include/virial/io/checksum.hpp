@@ -20,7 +20,7 @@ inline std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
     constexpr Word p5 = 0x27d4eb2f165667c5;
     const Word length = bytes.size();
     const auto take = [&]<Stored T>(T /*type*/) -> Word {
-        const T value = decode<T>(bytes.data(), std::endian::little);
+        const T value = decode<T>(&bytes[0], std::endian::little);
         bytes.remove_prefix(sizeof value);
         return value;
     };

@@ -48,7 +48,7 @@ void for_gadget_fields(auto& header, const auto& field) {
 inline std::optional<std::endian> gadget_order(std::string_view start) {
     for (const std::endian order : {std::endian::little, std::endian::big})
         if (start.size() >= 4)
-            if (const auto size = decode<std::uint32_t>(start.data(), order);
+            if (const auto size = decode<std::uint32_t>(&start[0], order);
                 size == gadget_header_size || size == gadget_label_size)
                 return order;
     return std::nullopt;

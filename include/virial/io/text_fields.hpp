@@ -70,9 +70,11 @@ public:
             while (at != end && *at == ' ') ++at;
         };
         for (std::size_t column = 0; column < count; ++column) {
-            if (column > 0 && (at == end || *at++ != delimiter)) return false;
+            if (column > 0 && (at == end || *at != delimiter)) return false;
+            if (column > 0) ++at;
             skip_spaces();
-            if ((at = take(column, at, end)) == nullptr) return false;
+            at = take(column, at, end);
+            if (at == nullptr) return false;
         }
         skip_spaces();
         if (at != end && !is_line_end(*at)) return false;
