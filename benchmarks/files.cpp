@@ -12,6 +12,10 @@
 #include <functional>
 #include <string>
 
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
+
 namespace {
 
 using namespace virial;
@@ -100,6 +104,10 @@ BENCHMARK(events)->Arg(10'000)->Arg(100'000)->Arg(1'000'000)->Iterations(1);
 } // namespace
 
 int main(int argc, char** argv) {
+#if defined(__GLIBC__)
+    // Each round gets untouched memory, as a program that reads one file does.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
     const auto add = [](const std::string& name, const auto& work, const auto& argument) {
         benchmark::RegisterBenchmark(name.c_str(), work, argument)
             ->Arg(1'000'000)

@@ -46,7 +46,7 @@ def block_steps(bench: Bench) -> None:
         line = f"run {bench.write('in.txt', bodies)} --softening 0.001 --until {until} --threads 1"
         line += f" --energy exact --log log.csv --log-every {until / 4}"
         options = [f"verlet --dt {1 / rate}" for rate in rates]
-        options += [f"block-verlet --dt {until / 4} --accuracy {a}" for a in (0.3, 0.2, 0.15)]
+        options += [f"block-verlet --dt {until / 4} --accuracy {a}" for a in (0.3, 0.15, 0.1)]
         for option in options:
             seconds = bench.virial(f"{line} --integrator {option}")["seconds"]
             error = np.abs(bench.read("log.csv", "energy_error")).max()

@@ -98,11 +98,11 @@ def error_against_cost(bench: Bench) -> None:
     for number, (name, options) in enumerate(settings.items()):
         points = []
         for option in options:
-            runs = [bench.virial(f"{line} --integrator {name} {option}") for _ in range(3)]
+            runs = [bench.virial(f"{line} --integrator {name} {option}") for _ in range(5)]
             miss = np.linalg.norm(bench.read("end.csv", "x y z") - exact, axis=1).max() * KM
             points.append((min(run["seconds"] for run in runs), miss))
             print(f"{name}, {option}, {points[-1][0]:.1e}, {miss:.1e}")
-        axes.loglog(*zip(*points, strict=True), "o-" if number > 1 else "s--", label=name, ms=4)
+        axes.loglog(*zip(*points, strict=True), "o-" if number > 1 else "s:", label=name, ms=4)
     axes.set(title="The solar system after ten years", xlabel="seconds", ylabel="worst error in km")
     axes.grid(alpha=0.2)
     figure.legend(loc="outside right center")

@@ -148,8 +148,7 @@ private:
         auto& x = Motion::position(bodies);
         auto& v = Motion::velocity(bodies);
         auto& a = memory.acceleration;
-        double added = 0;
-        double total = 1e-300;
+        
         for (std::size_t s = 0; s < stage_count; ++s) {
             for (int k = 0; k < Dim; ++k)
                 for (std::size_t i = 0; i < bodies.size(); ++i) {
@@ -168,10 +167,15 @@ private:
                 for (std::size_t i = 0; i < bodies.size(); ++i) {
                     double& sum = stages.acceleration[i][k][s];
                     sum = (has_gravity ? sum : 0) + a[k][i];
-                    added = (std::max)(added, std::abs(double{a[k][i]}));
-                    total = (std::max)(total, std::abs(sum));
                 }
         }
+        double added = 0;
+        double total = 1e-300;
+        for (int k = 0; k < Dim; ++k)
+            for (std::size_t i = 0; i < bodies.size(); ++i) {
+                added = (std::max)(added, std::abs(double{a[k][i]}));
+                total = (std::max)(total, std::abs(stages.acceleration[i][k].back()));
+            }
         return std::numeric_limits<Real>::epsilon() * (std::min)(1.0, added / total);
     }
 

@@ -68,6 +68,20 @@ TEST_CASE("the Gauss-Radau rule is exact to degree 14, and so of order 15") {
     CHECK(miss(once, 15, 1.0L / 16) > 1e-10);
 }
 
+// Only at a few steps an orbit does the error stand clear of round-off, and there the next order
+// still counts.
+TEST_CASE("GaussRadau's measured order is 15") {
+    const auto miss = [](double steps) {
+        const KeplerPair orbit;
+        AnySim sim = adaptive(kepler_pair(orbit), {.tolerance = 1e9, .longest_step = orbit.period() / steps});
+        sim.advance_to(1000 * orbit.period());
+        return largest_miss(sim.bodies(), kepler_pair(orbit));
+    };
+    const double order = std::log(miss(3.5) / miss(4)) / std::log(4 / 3.5);
+    MESSAGE("order " << order);
+    CHECK(std::abs(order - 15) < 0.2);
+}
+
 TEST_CASE("GaussRadau closes the figure-eight, and an orbit of eccentricity 0.9999") {
     AnySim eight = adaptive(figure_eight());
     CHECK(drift_until(eight, figure_eight_period) < 4e-15);

@@ -40,7 +40,11 @@ public:
     void operator()(std::string_view name, Sequence& values) {
         using T = std::remove_pointer_t<decltype(values.data())>;
         const std::size_t count = begin(name, kind_of<T>(), values.size());
-        if (loading_) values.resize(count);
+        if (loading_) {
+ values.reserve(count);
+ expect(values.data());
+ values.resize(count);
+}
         transfer(values.data());
     }
 
@@ -66,6 +70,8 @@ protected:
     /// Starts a record of `count` values, and returns how many there are to `transfer`.
     virtual std::size_t begin(std::string_view name, Kind kind, std::size_t count) = 0;
     virtual void transfer(void* values) = 0;
+    /// Tells where the values will be loaded, before that memory is touched.
+    virtual void expect(void* /*values*/) {}
 
 private:
     template <class T>

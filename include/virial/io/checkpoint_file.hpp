@@ -3,6 +3,7 @@
 // A checkpoint as a row of named, checksummed records. docs/checkpoints.md gives the layout.
 
 #include <virial/core/archive.hpp>
+#include <virial/io/allocate.hpp>
 #include <virial/io/binary.hpp>
 #include <virial/io/checksum.hpp>
 
@@ -108,8 +109,10 @@ private:
         return count_ = count;
     }
 
+    void expect(void* values) override { expect_filling(values, count_ * size_of(kind_)); }
+
     void transfer(void* values) override {
-        const std::size_t size = count_ * size_of(kind_);
+ const std::size_t size = count_ * size_of(kind_);
         in_.read(values, size, what_);
         sum_ = checksum({static_cast<const char*>(values), size}, sum_);
         if (in_.number<std::uint64_t>(what_) != sum_)

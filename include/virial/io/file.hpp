@@ -1,6 +1,7 @@
 #pragma once
 
 #include <virial/core/error.hpp>
+#include <virial/io/allocate.hpp>
 
 #include <cerrno>
 #include <cstddef>
@@ -36,7 +37,7 @@ inline std::string read_file(const std::filesystem::path& path) {
     constexpr std::size_t chunk = 1 << 16;
     std::string bytes;
     if (const auto size = std::filesystem::file_size(path, error); !error)
-        bytes.reserve(size + chunk);
+        reserve_for_file(bytes, size + chunk);
     while (in) {
         const std::size_t size = bytes.size();
         bytes.resize(size + chunk);

@@ -4,6 +4,7 @@
 
 #include <virial/core/bodies.hpp>
 #include <virial/core/error.hpp>
+#include <virial/io/allocate.hpp>
 #include <virial/io/by_type.hpp>
 #include <virial/io/snapshot.hpp>
 
@@ -104,8 +105,8 @@ struct GadgetParts {
         const std::uint64_t count = filled_ + header.bodies();
         if (count > max_bodies)
             fail(context, count, " bodies are more than the limit of ", max_bodies);
-        columns.resize(count);
-        ids.resize(count);
+        resize_for_file(columns, count);
+ resize_for_file(ids, count);
     }
 
     /// Reads the file `path`, or all files base.K`suffix` if it is one of them or their base.

@@ -57,7 +57,7 @@ public:
                 read_array(group.has("Mass") ? "Mass" : "Masses", columns.mass.data());
             if (group.has("ParticleIDs")) read_array("ParticleIDs", parts.ids.data());
             if (!group.has("Softening")) return;
-            columns.softening.resize(columns.size());
+            resize_for_file(columns.softening, columns.size());
             read_array("Softening", columns.softening.data());
         });
     }

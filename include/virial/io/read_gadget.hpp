@@ -77,7 +77,7 @@ public:
             numbers<1>(mass, from, to, into_array(columns.mass.data()));
         });
         if (softening.size > 0) {
-            columns.softening.resize(end);
+            resize_for_file(columns.softening, end);
             in_.seek(softening.offset);
             numbers<1>(softening, first, end, into_array(columns.softening.data()));
         }

@@ -2,6 +2,7 @@
 
 // Tipsy: a header, then records of floats for gas, dark matter and stars.
 
+#include <virial/io/allocate.hpp>
 #include <virial/io/binary.hpp>
 #include <virial/io/by_type.hpp>
 #include <virial/io/snapshot.hpp>
@@ -59,8 +60,8 @@ inline Snapshot read_tipsy(const std::filesystem::path& path) {
     snapshot.time = decode<double>(header.data(), in.order);
     validate(in.context(), *snapshot.time, {}, {});
     BodyColumns<3, double> columns;
-    columns.resize(static_cast<std::size_t>(count(8)));
-    columns.softening.resize(columns.size());
+    resize_for_file(columns, static_cast<std::size_t>(count(8)));
+ resize_for_file(columns.softening, columns.size());
     std::size_t begin = 0;
     for_tipsy_types([&]<std::size_t Width, std::size_t Eps>(std::size_t type, Component component) {
         const std::size_t end = begin + static_cast<std::size_t>(count(16 + 4 * type));

@@ -33,7 +33,7 @@ struct Direct {
 private:
     /// Below half of the sources, pairs are no longer worth sharing.
     static bool wants_few(const auto& sources) {
-        return 2 * sources.targets() <= sources.count && sources.wanted != nullptr;
+        return sources.wanted != nullptr && 2 * sources.targets() <= sources.count;
     }
 
     /// Only float needs other units.
@@ -119,7 +119,10 @@ Interactions Direct::evaluate(const Problem<Dim, Real, Softening>& problem,
     const Points<Dim, Real>& sources = problem.sources;
     if (problem.wants_potential()) sum_on_copy<true>(problem, workspace, executor);
     else if (needs_copy(problem)) sum_on_copy<false>(problem, workspace, executor);
-    else sum_in_place(problem, executor);
+    else {
+ sum_in_place(problem, executor);
+ return {.bodies = sources.count * (sources.count - 1)};
+}
     const std::size_t rows =
         wants_few(sources) || !sources.wants_field() ? sources.targets() : sources.count;
     return {.bodies = rows * (sources.count - 1) + sources.count * problem.probes.count};
