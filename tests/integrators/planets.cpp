@@ -68,8 +68,7 @@ TEST_CASE("the Gauss-Radau rule is exact to degree 14, and so of order 15") {
     CHECK(miss(once, 15, 1.0L / 16) > 1e-10);
 }
 
-// Only at a few steps an orbit does the error stand clear of round-off, and there the next order
-// still counts.
+// Only at a few steps an orbit does the error stand clear of round-off.
 TEST_CASE("GaussRadau's measured order is 15") {
     const auto miss = [](double steps) {
         const KeplerPair orbit;
@@ -79,7 +78,7 @@ TEST_CASE("GaussRadau's measured order is 15") {
     };
     const double order = std::log(miss(3.5) / miss(4)) / std::log(4 / 3.5);
     MESSAGE("order " << order);
-    CHECK(std::abs(order - 15) < 0.2);
+    CHECK(std::abs(order - 15) < 0.1);
 }
 
 TEST_CASE("GaussRadau closes the figure-eight, and an orbit of eccentricity 0.9999") {
