@@ -148,7 +148,7 @@ private:
         auto& x = Motion::position(bodies);
         auto& v = Motion::velocity(bodies);
         auto& a = memory.acceleration;
-        
+
         for (std::size_t s = 0; s < stage_count; ++s) {
             for (int k = 0; k < Dim; ++k)
                 for (std::size_t i = 0; i < bodies.size(); ++i) {

@@ -72,7 +72,8 @@ TEST_CASE("the Gauss-Radau rule is exact to degree 14, and so of order 15") {
 TEST_CASE("GaussRadau's measured order is 15") {
     const auto miss = [](double steps) {
         const KeplerPair orbit;
-        AnySim sim = adaptive(kepler_pair(orbit), {.tolerance = 1e9, .longest_step = orbit.period() / steps});
+        AnySim sim = adaptive(kepler_pair(orbit),
+                              {.tolerance = 1e9, .longest_step = orbit.period() / steps});
         sim.advance_to(1000 * orbit.period());
         return largest_miss(sim.bodies(), kepler_pair(orbit));
     };

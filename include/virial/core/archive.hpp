@@ -41,10 +41,10 @@ public:
         using T = std::remove_pointer_t<decltype(values.data())>;
         const std::size_t count = begin(name, kind_of<T>(), values.size());
         if (loading_) {
- values.reserve(count);
- expect(values.data());
- values.resize(count);
-}
+            values.reserve(count);
+            expect(values.data());
+            values.resize(count);
+        }
         transfer(values.data());
     }
 

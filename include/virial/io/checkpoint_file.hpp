@@ -112,7 +112,7 @@ private:
     void expect(void* values) override { expect_filling(values, count_ * size_of(kind_)); }
 
     void transfer(void* values) override {
- const std::size_t size = count_ * size_of(kind_);
+        const std::size_t size = count_ * size_of(kind_);
         in_.read(values, size, what_);
         sum_ = checksum({static_cast<const char*>(values), size}, sum_);
         if (in_.number<std::uint64_t>(what_) != sum_)

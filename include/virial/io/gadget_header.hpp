@@ -106,7 +106,7 @@ struct GadgetParts {
         if (count > max_bodies)
             fail(context, count, " bodies are more than the limit of ", max_bodies);
         resize_for_file(columns, count);
- resize_for_file(ids, count);
+        resize_for_file(ids, count);
     }
 
     /// Reads the file `path`, or all files base.K`suffix` if it is one of them or their base.

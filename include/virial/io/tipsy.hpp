@@ -61,7 +61,7 @@ inline Snapshot read_tipsy(const std::filesystem::path& path) {
     validate(in.context(), *snapshot.time, {}, {});
     BodyColumns<3, double> columns;
     resize_for_file(columns, static_cast<std::size_t>(count(8)));
- resize_for_file(columns.softening, columns.size());
+    resize_for_file(columns.softening, columns.size());
     std::size_t begin = 0;
     for_tipsy_types([&]<std::size_t Width, std::size_t Eps>(std::size_t type, Component component) {
         const std::size_t end = begin + static_cast<std::size_t>(count(16 + 4 * type));

@@ -120,9 +120,9 @@ Interactions Direct::evaluate(const Problem<Dim, Real, Softening>& problem,
     if (problem.wants_potential()) sum_on_copy<true>(problem, workspace, executor);
     else if (needs_copy(problem)) sum_on_copy<false>(problem, workspace, executor);
     else {
- sum_in_place(problem, executor);
- return {.bodies = sources.count * (sources.count - 1)};
-}
+        sum_in_place(problem, executor);
+        return {.bodies = sources.count * (sources.count - 1)};
+    }
     const std::size_t rows =
         wants_few(sources) || !sources.wants_field() ? sources.targets() : sources.count;
     return {.bodies = rows * (sources.count - 1) + sources.count * problem.probes.count};
