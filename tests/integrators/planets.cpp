@@ -68,7 +68,8 @@ TEST_CASE("the Gauss-Radau rule is exact to degree 14, and so of order 15") {
     CHECK(miss(once, 15, 1.0L / 16) > 1e-10);
 }
 
-// Only at a few steps an orbit does the error stand clear of round-off.
+// From four steps an orbit on, the error nears what the iteration leaves. Below three, the next
+// order counts.
 TEST_CASE("GaussRadau's measured order is 15") {
     const auto miss = [](double steps) {
         const KeplerPair orbit;
@@ -77,7 +78,7 @@ TEST_CASE("GaussRadau's measured order is 15") {
         sim.advance_to(1000 * orbit.period());
         return largest_miss(sim.bodies(), kepler_pair(orbit));
     };
-    const double order = std::log(miss(3.5) / miss(4)) / std::log(4 / 3.5);
+    const double order = std::log(miss(3.25) / miss(3.5)) / std::log(3.5 / 3.25);
     MESSAGE("order " << order);
     CHECK(std::abs(order - 15) < 0.1);
 }
