@@ -62,11 +62,9 @@ public:
     void classify(const virial::Bodies<Dim>& bodies) {
         const auto mass = bodies.masses();
         std::map<double, std::size_t, std::greater<>> ranks;
-        heaviest_ = 0;
-        for (std::size_t i = 0; i < mass.size(); ++i) {
-            if (ranks.size() <= most_components) ranks[mass[i]];
-            if (mass[i] > mass[heaviest_]) heaviest_ = i;
-        }
+        heaviest_ = bodies.heaviest();
+        for (std::size_t i = 0; i < mass.size() && ranks.size() <= most_components; ++i)
+            ranks[mass[i]];
         std::size_t next = ranks.size() == 1 ? 1 : 0;
         for (auto& [value, rank] : ranks) rank = next++;
         total_mass_ = virial::total_mass(bodies);

@@ -208,10 +208,6 @@ private:
                             : detail::join("body ", id, " (", name, ")");
     }
 
-    static void require_room(std::size_t count) {
-        if (count > max_bodies) fail(count, " bodies are more than the limit of ", max_bodies);
-    }
-
     /// True only if all values are valid. As bits, the largest magnitude is the largest number.
     static bool is_plain(const Column<Real>& column, Sign sign) {
         using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;

@@ -114,4 +114,18 @@ private:
     PerAxis<Dim, Column<Real>> axes_;
 };
 
+namespace detail {
+
+/// The first number of each axis of a `VectorColumn`, for loops whose stores could alias it.
+template <class Vectors>
+    requires requires(Vectors& vectors) { vectors[0].data(); }
+VIRIAL_INLINE auto pointers(Vectors& vectors) {
+    constexpr int dim = decltype(vectors.view()[0])::RowsAtCompileTime;
+    PerAxis<dim, decltype(vectors[0].data())> data{};
+    VIRIAL_UNROLL
+    for (int k = 0; k < dim; ++k) data[k] = vectors[k].data();
+    return data;
+}
+
+} // namespace detail
 } // namespace virial

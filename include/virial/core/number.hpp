@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 namespace virial {
@@ -21,6 +22,11 @@ concept Dimension = Dim == 2 || Dim == 3;
 
 /// The most bodies in one system: the tree packs an index and a key into 64 bits.
 inline constexpr std::size_t max_bodies = (std::size_t{1} << 31) - 1;
+
+/// A refusal starts with the `context`.
+inline void require_room(std::uint64_t count, std::string_view context = {}) {
+    if (count > max_bodies) fail(context, count, " bodies are more than the limit of ", max_bodies);
+}
 
 /// The largest magnitude of any input. In double, the cube of a distance must not overflow.
 template <Precision Real>

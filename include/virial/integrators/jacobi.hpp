@@ -137,13 +137,6 @@ private:
         }
     }
 
-    VIRIAL_INLINE static auto pointers(auto& vectors) {
-        PerAxis<Dim, decltype(vectors[0].data())> data{};
-        VIRIAL_UNROLL
-        for (int k = 0; k < Dim; ++k) data[k] = vectors[k].data();
-        return data;
-    }
-
     VIRIAL_NOINLINE void move_orbits(Vectors& x, Vectors& v, const Vectors& a, double kick,
                                      double drift, std::size_t begin, std::size_t end) const {
         const auto position = pointers(x.relative);

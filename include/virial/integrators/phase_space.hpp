@@ -17,19 +17,14 @@ template <int Dim, Precision Real, std::same_as<VectorColumn<Dim, Real>>... From
 VIRIAL_INLINE void transform(VectorColumn<Dim, Real>& to, const auto& formula,
                              const From&... from) {
     const std::size_t size = to.size();
-    const auto axes = [](auto& column) VIRIAL_INLINE_LAMBDA {
-        PerAxis<Dim, decltype(column[0].data())> data{};
-        VIRIAL_UNROLL
-        for (int k = 0; k < Dim; ++k) data[k] = column[k].data();
-        return data;
-    };
+
     [&](const auto out, const auto... in) VIRIAL_INLINE_LAMBDA {
         for (std::size_t i = 0; i < size; i += simd::width<Real>) {
             VIRIAL_UNROLL
             for (int k = 0; k < Dim; ++k)
                 simd::store(out[k] + i, formula(simd::load(in[k] + i)...));
         }
-    }(axes(to), axes(from)...);
+    }(detail::pointers(to), detail::pointers(from)...);
 }
 
 /// to = from + factor * by

@@ -67,13 +67,11 @@ struct GadgetHeader {
 
     void validate(const std::string& context) const {
         for (std::size_t type = 0; type < count.size(); ++type) {
-            if (count[type] > max_bodies || bodies() > max_bodies)
-                fail(context, "the header counts ",
-                     count[type] > max_bodies ? count[type] : bodies(),
-                     " bodies, more than the limit of ", max_bodies);
+            require_room(count[type], context);
             if (count[type] > 0)
                 require_valid(mass[type], Sign::non_negative, context, "the mass of type ", type);
         }
+        require_room(bodies(), context);
         detail::validate(context, time, G, units);
         if (files < 0 || files > most_files) fail(context, "the header counts ", files, " files");
         if (dimension != 2 && dimension != 3)
@@ -103,8 +101,7 @@ struct GadgetParts {
 
     void reserve(const GadgetHeader& header, const std::string& context) {
         const std::uint64_t count = filled_ + header.bodies();
-        if (count > max_bodies)
-            fail(context, count, " bodies are more than the limit of ", max_bodies);
+        require_room(count, context);
         resize_for_file(columns, count);
         resize_for_file(ids, count);
     }

@@ -13,8 +13,7 @@ void validate_model(const auto& model) {
     require_valid(model.mass, Sign::non_negative, "the mass");
     require_valid(model.radius, Sign::positive, "the radius");
     require_valid(model.G, Sign::non_negative, "G");
-    if (model.count > max_bodies)
-        fail(model.count, " bodies are more than the limit of ", max_bodies);
+    require_room(model.count);
 }
 
 inline void require_fraction(double value, const char* name) {
