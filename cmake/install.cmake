@@ -8,6 +8,6 @@ write_basic_package_version_file(virial-config-version.cmake
 install(DIRECTORY include/virial DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS virial EXPORT virial-targets)
 install(EXPORT virial-targets NAMESPACE virial:: DESTINATION ${virial_cmake_dir})
-install(FILES cmake/hdf5.cmake
+install(FILES cmake/components.cmake
   ${PROJECT_BINARY_DIR}/virial-config.cmake ${PROJECT_BINARY_DIR}/virial-config-version.cmake
   DESTINATION ${virial_cmake_dir})

@@ -6,6 +6,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CUDA_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -13,9 +14,11 @@ add_library(virial_warnings INTERFACE)
 add_library(virial_program INTERFACE)
 target_link_libraries(virial_program INTERFACE virial::virial virial_warnings)
 if(NOT MSVC)
-  target_compile_options(virial_warnings INTERFACE
-    -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${VIRIAL_WERROR}>:-Werror>)
-  target_compile_options(virial_program INTERFACE $<$<BOOL:${VIRIAL_ARCH}>:-march=${VIRIAL_ARCH}>)
+  set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${VIRIAL_WERROR}>:-Werror>)
+  target_compile_options(virial_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+    $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${VIRIAL_WERROR}>>:--Werror=all-warnings>)
+  target_compile_options(virial_program INTERFACE
+    $<$<BOOL:${VIRIAL_ARCH}>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-march=${VIRIAL_ARCH}>)
 endif()
 
 # The dependencies' headers, precompiled once for all the programs. None of ours is among them:
@@ -47,12 +50,16 @@ macro(virial_require package repository tag)
 endmacro()
 
 # Adds `source` to `target` once for each dimension, so that the two compile side by side.
+# A further argument is the instances' extension.
 function(virial_add_instances target source)
+  set(extension ${ARGN} cpp)
+  list(GET extension 0 extension)
   foreach(dim 2 3)
-    set(instance ${CMAKE_CURRENT_BINARY_DIR}/${target}_${dim}d.cpp)
+    cmake_path(ABSOLUTE_PATH source)
+    set(instance  ${CMAKE_CURRENT_BINARY_DIR}/${target}_${dim}d.${extension})
     file(CONFIGURE OUTPUT ${instance} CONTENT [[
 #define VIRIAL_DIM @dim@
-#include "@CMAKE_CURRENT_SOURCE_DIR@/@source@"
+#include "@source@"
 ]] @ONLY)
     target_sources(${target} PRIVATE ${instance})
     set_source_files_properties(${instance} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -65,3 +72,17 @@ virial_add_instances(virial_solvers examples/compiled/solvers.cpp)
 target_include_directories(virial_solvers PUBLIC examples)
 target_link_libraries(virial_solvers PUBLIC virial_program)
 virial_precompile(virial_solvers)
+
+# The solvers of compiled/gpu.hpp: virial_gpu is the real ones where there are any.
+add_library(virial_no_gpu STATIC EXCLUDE_FROM_ALL examples/compiled/no_gpu.cpp)
+target_link_libraries(virial_no_gpu PUBLIC virial_solvers)
+virial_precompile(virial_no_gpu)
+if(TARGET virial::cuda)
+  add_library(virial_gpu STATIC EXCLUDE_FROM_ALL)
+  virial_add_instances(virial_gpu examples/compiled/gpu.cpp cu)
+  target_link_libraries(virial_gpu PUBLIC virial_solvers PRIVATE virial::cuda)
+  target_compile_definitions(virial_gpu PRIVATE VIRIAL_DEVICE_ONLY)
+  target_compile_options(virial_gpu PRIVATE --Werror=cross-execution-space-call -Xptxas=--warn-on-spills)
+else()
+  add_library(virial_gpu ALIAS virial_no_gpu)
+endif()

@@ -2,6 +2,7 @@ virial_require(doctest https://github.com/doctest/doctest.git v2.4.12)
 virial_require(rapidcheck https://github.com/emil-e/rapidcheck.git
   ff6af6fc683159deb51c543b065eba14dfcf329b)
 find_package(Threads REQUIRED)
+find_package(Python3 COMPONENTS Interpreter)
 
 set(VIRIAL_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
   "Other people's input files. Without them, the tests of published values are skipped")
@@ -15,11 +16,14 @@ add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC test_support)
 
 # Everything that depends on the instruction set's kernels, and little else.
+add_library(conformance OBJECT
+  support/trial.cpp solvers/conformance.cpp solvers/hard_inputs.cpp solvers/tolerance.cpp)
+virial_add_instances(conformance support/trial_instance.cpp)
+target_link_libraries(conformance PUBLIC test_support virial_solvers rapidcheck Threads::Threads)
 add_executable(kernel_tests
-  support/trial.cpp
-  diagnostics/diagnostics.cpp integrators/conformance.cpp simd/inverse_root.cpp simd/lanes.cpp
-  solvers/barnes_hut.cpp solvers/conformance.cpp solvers/hard_inputs.cpp solvers/tolerance.cpp)
-virial_add_instances(kernel_tests support/trial_instance.cpp)
+  support/cpu_solvers.cpp diagnostics/diagnostics.cpp integrators/conformance.cpp
+  simd/inverse_root.cpp simd/lanes.cpp solvers/barnes_hut.cpp)
+target_link_libraries(kernel_tests PRIVATE conformance virial_no_gpu)
 
 add_executable(library_tests
   core/bodies.cpp io/text.cpp models/models.cpp physics/expansion.cpp
@@ -45,11 +49,14 @@ add_suites(library_tests core io models physics realtime simulation tree)
 add_suites(science_tests blocks checkpoints equilibrium events formats planets published systems)
 set_tests_properties(published PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 
-virial_precompile(kernel_tests library_tests science_tests)
-virial_unite(kernel_tests library_tests science_tests)
+virial_precompile(conformance kernel_tests library_tests science_tests)
+virial_unite(conformance kernel_tests library_tests science_tests)
 set_target_properties(science_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 include(consumers/consumers.cmake)
+if(TARGET virial::cuda)
+  add_subdirectory(cuda)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TARGET virial::hdf5)
   add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 endif()
@@ -73,7 +80,7 @@ if(VIRIAL_BUILD_EXAMPLES)
   add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/program/readme.cmake)
 
-  find_package(Python3 COMPONENTS Interpreter)
+  
   if(Python3_FOUND AND UNIX)
     add_test(NAME program COMMAND Python3::Interpreter -B
       ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py $<TARGET_FILE:virial_cli>)

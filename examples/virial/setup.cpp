@@ -171,27 +171,27 @@ Executor choose_executor(int threads) {
 #endif
 }
 
-AnySolver choose_solver(const Options& options) {
-    AnySolver solver{!options.solver.empty() ? options.solver
-                     : options.theta         ? BarnesHut::name
-                                             : Automatic::name};
+compiled::EverySolver choose_solver(const Options& options) {
+    compiled::EverySolver solver{!options.solver.empty() ? options.solver
+                                 : options.theta         ? BarnesHut::name
+                                                         : Automatic::name};
     auto* tree = solver.get_if<BarnesHut>();
     if (options.theta && tree == nullptr) note("--theta applies only to barnes-hut");
     if (options.theta && tree != nullptr) tree->theta = *options.theta;
     if (!options.tolerance) return solver;
     detail::Accuracy::require(*options.tolerance);
-    if (solver.get_if<Direct>() != nullptr)
-        note("--tolerance does not apply to direct, which is exact");
-    if (tree != nullptr) tree->tolerance = *options.tolerance;
-    if (auto* fmm = solver.get_if<Fmm>()) fmm->tolerance = *options.tolerance;
-    if (auto* automatic = solver.get_if<Automatic>()) automatic->tolerance = *options.tolerance;
-    return solver;
+    return solver.visit([&](auto chosen) -> compiled::EverySolver {
+        if constexpr (requires { chosen.tolerance; }) chosen.tolerance = *options.tolerance;
+        else note("--tolerance does not apply to ", chosen.name, ", which is exact");
+        return chosen;
+    });
 }
 
 Setup load(const Options& options) {
     Setup setup;
     if (!options.integrator.empty()) setup.integrator = AnyIntegrator{options.integrator};
     setup.solver = choose_solver(options);
+    setup.solver.validate();
     Preset input = options.input.starts_with(preset_prefix)
                        ? make_preset(options, given_G(options), given_units(options))
                        : load_file(options);

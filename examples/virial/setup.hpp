@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiled/gpu.hpp"
 #include "fields.hpp"
 #include "options.hpp"
 
@@ -8,7 +9,6 @@
 #include <virial/integrators/any_integrator.hpp>
 #include <virial/io/snapshot.hpp>
 #include <virial/simulation.hpp>
-#include <virial/solvers/any_solver.hpp>
 
 #include <optional>
 #include <string>
@@ -24,7 +24,7 @@ struct Setup {
     bool knows_G = true; ///< It is not merely the default.
     std::string kernel;
     std::optional<double> softening;
-    virial::AnySolver solver;
+    compiled::EverySolver solver;
     virial::AnyIntegrator integrator;
     virial::Executor executor;
     bool in_float = false;
@@ -43,7 +43,7 @@ struct Setup {
 /// Loads the input, and settles what the options leave open. Notable choices go to standard error.
 Setup load(const Options& options);
 
-virial::AnySolver choose_solver(const Options& options);
+compiled::EverySolver choose_solver(const Options& options);
 virial::Executor choose_executor(int threads);
 
 /// The options for writing the bodies of a setup to a file.
@@ -59,7 +59,7 @@ auto with_kernel(const Setup& setup, const auto& call) {
 
 template <int Dim, virial::SofteningPolicy Softening, virial::Precision Real>
 using AnySimulation =
-    virial::Simulation<Dim, virial::AnySolver, virial::AnyIntegrator, Softening, Real>;
+    virial::Simulation<Dim, compiled::EverySolver, virial::AnyIntegrator, Softening, Real>;
 
 template <int Dim, virial::SofteningPolicy Softening, virial::Precision Real>
 AnySimulation<Dim, Softening, Real> simulation_of(Setup setup) {

@@ -103,7 +103,8 @@ inline void add_physics(CLI::App& command, Options& options) {
     const auto add = [&](const char* name, auto& value, const char* help) {
         return command.add_option(name, value, help)->group("Physics");
     };
-    add("--solver", options.solver, "auto, direct, barnes-hut or fmm [auto]");
+    add("--solver", options.solver,
+        "auto, direct, barnes-hut, fmm, or on a GPU cuda-direct or cuda-tree [auto]");
     add("--tolerance", options.tolerance,
         "Relative force error that 99% of the bodies stay below, from 1e-7 to 0.1 [1e-3]");
     add("--theta", options.theta, "Opening angle of barnes-hut; smaller is more accurate [0.5]")

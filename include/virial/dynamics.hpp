@@ -24,15 +24,18 @@ namespace virial::detail::inline VIRIAL_ISA {
 /// The bodies of a simulation, and all that accelerates them.
 template <int Dim, SolverPolicy Solver, SofteningPolicy Softening, Precision Real>
 class Dynamics {
-    using OwnProblem = Problem<Dim, Real, Softening>;
 
     /// Stored bodies are always valid, so a simulation skips the checks of its input.
     struct OwnGravity : Gravity<Dim, Solver, Softening, Real> {
         using Base = Gravity<Dim, Solver, Softening, Real>;
-        using Base::attach, Base::pose, Base::solve;
+        using Base::attach, Base::pose, Base::solve, Base::workspace_, Base::interactions_;
     };
 
 public:
+    static constexpr int dimension = Dim;
+    using Scalar = Real;
+    using OwnProblem = Problem<Dim, Real, Softening>;
+
     Bodies<Dim, Real> bodies;
     OwnGravity gravity;
     ExtraForces<Dim, Real> forces;
@@ -49,6 +52,14 @@ public:
         return detail::pair_length(gravity.settings().softening, bodies, i, j);
     }
     void enlist(Stages<Dim>& stages) const { stages.enlist(problem()); }
+
+    /// The `Dynamics` of another `Placement` may take a step itself. It then brings the bodies up
+    /// to
+    /// date in `fetch`.
+    static constexpr bool step_elsewhere(const auto& /*integrator*/, double /*dt*/) {
+        return false;
+    }
+    static void fetch() {}
 
     /// Must follow every change.
     void forget() {

@@ -10,6 +10,7 @@
 #include <virial/parallel/executor.hpp>
 #include <virial/parallel/reduce.hpp>
 #include <virial/physics/softening.hpp>
+#include <virial/solvers/placement.hpp>
 #include <virial/solvers/problem.hpp>
 #include <virial/solvers/repair.hpp>
 #include <virial/solvers/tracers.hpp>
@@ -86,36 +87,30 @@ public:
 
     /// The field at each body, from all the others.
     void evaluate(const Sources<Dim, Real>& bodies, const Field<Dim, Real>& field) {
-        Problem<Dim, Real, Softening> problem = pose(bodies);
-        attach(problem.sources, field, "body");
-        validate(problem.sources);
-        split_.find(bodies.mass);
-        split_.apply(problem);
-        solve(problem);
-        detail::repair(problem, settings_.executor, [](const auto& points, std::size_t i) {
-            return detail::join("body ", points.index(i));
+        Placement::guard(settings_.solver, [&] {
+            Problem<Dim, Real, Softening> problem = pose(bodies);
+            attach(problem.sources, field, "body");
+            check_and_solve(problem, "body");
         });
     }
 
     /// The field of the bodies at other points.
     void evaluate_at(const Targets<Dim, Real>& targets, const Sources<Dim, Real>& bodies,
                      const Field<Dim, Real>& field) {
-        Problem<Dim, Real, Softening> problem = pose(bodies);
-        Points<Dim, Real> probes = points_of(targets);
-        attach(probes, field, "target");
-        validate(problem.sources);
-        validate(probes, "target");
-        if (probes.count == 0) return;
-        split_.find(bodies.mass);
-        split_.apply(problem);
-        problem.probes = probes;
-        solve(problem);
-        detail::repair(problem, settings_.executor, [&](const auto& points, std::size_t i) {
-            return detail::join(&points == &problem.probes ? "target " : "body ", points.index(i));
+        Placement::guard(settings_.solver, [&] {
+            Problem<Dim, Real, Softening> problem = pose(bodies);
+            problem.probes = points_of(targets);
+            attach(problem.probes, field, "target");
+            check_and_solve(problem, "target");
         });
     }
 
 protected:
+    using Placement = detail::PlacementOf<Solver>;
+
+    WorkspaceOf<Solver, Dim, Real> workspace_;
+    Interactions interactions_;
+
     /// The steps of an evaluation, for a caller whose input is known to be valid.
     [[nodiscard]] VIRIAL_INLINE Problem<Dim, Real, Softening>
     pose(const Sources<Dim, Real>& bodies) const {
@@ -126,7 +121,7 @@ protected:
 
     VIRIAL_INLINE void solve(const Problem<Dim, Real, Softening>& problem) {
         VIRIAL_ZONE("forces");
-        if (problem.sources.count > 0) {
+        if (Placement::is_collective || problem.sources.count > 0) {
             interactions_ = settings_.solver.evaluate(problem, workspace_, settings_.executor);
         } else {
             interactions_ = {};
@@ -161,41 +156,46 @@ private:
                  count, " entries");
     }
 
-    void validate(const Points<Dim, Real>& sources) const {
-        require_count(sources.mass.size(), sources.count, "body", "mass");
-        validate(sources, "body");
+    void check_and_solve(const Problem<Dim, Real, Softening>& given, const char* probe_kind) {
+        require_count(given.sources.mass.size(), given.sources.count, "body", "mass");
+        require_counts(given.sources, "body");
+        require_counts(given.probes, "target");
+        interactions_ = Placement::route(
+            settings_.solver, given, workspace_, [&](Problem<Dim, Real, Softening> problem) {
+                require_values(problem.sources, "body");
+                require_values(problem.probes, "target");
+                if (!Placement::is_collective && !problem.sources.wants_field() &&
+                    problem.probes.count == 0)
+                    return Interactions{};
+                split_.find(problem.sources.mass);
+                split_.apply(problem);
+                solve(problem);
+                detail::repair(problem, settings_.executor, [&](const auto& points, std::size_t i) {
+                    return detail::join(&points == &problem.probes ? probe_kind : "body", " ",
+                                        points.index(i));
+                });
+                return interactions_;
+            });
     }
 
-    void validate(const Points<Dim, Real>& points, const char* kind) const {
-        if (points.count > max_bodies)
-            fail(points.count, " points are more than the limit of ", max_bodies);
-
+    static void require_counts(const Points<Dim, Real>& points, const char* kind) {
+        require_room(points.count);
         if (!points.size.empty()) require_count(points.size.size(), points.count, kind, size_name);
+    }
 
-        const auto for_fields = [&](std::size_t i, const auto& check) {
-            const Point<Dim, double> point = points[i];
-            for (int k = 0; k < Dim; ++k)
-                check(point.position[k], Sign::any, "position ", axis_name[k]);
-            check(point.mass, Sign::non_negative, "mass", "");
-            check(point.size, Sign::non_negative, size_name, "");
-        };
+    void require_values(const Points<Dim, Real>& points, const char* kind) const {
+        if (points.count == 0) return;
         const std::size_t bad = find_first(settings_.executor, points.count, [&](std::size_t i) {
-            bool valid = true;
-            for_fields(i, [&](double value, Sign sign, auto... /*name*/) {
-                valid &= is_valid<Real>(value, sign);
-            });
-            return !valid;
+            return !points.has_valid_input(i);
         });
         if (bad < points.count)
-            for_fields(bad, [&](double value, Sign sign, auto... name) {
+            points.for_fields(bad, size_name, [&](double value, Sign sign, auto... name) {
                 require_valid<Real>(value, sign, kind, " ", bad, ": ", name...);
             });
     }
 
     Settings settings_;
-    WorkspaceOf<Solver, Dim, Real> workspace_;
     detail::TracerSplit split_;
-    Interactions interactions_;
 };
 
 } // namespace VIRIAL_ISA

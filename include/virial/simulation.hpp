@@ -32,7 +32,8 @@ template <int Dim, SolverPolicy Solver, IntegratorPolicy Integrator,
           SummationPolicy Summation = Neumaier>
     requires Dimension<Dim>
 class Simulation {
-    using Dynamics = detail::Dynamics<Dim, Solver, Softening, Real>;
+    using Dynamics = typename detail::PlacementOf<Solver>::template Dynamics<
+        detail::Dynamics<Dim, Solver, Softening, Real>>;
 
 public:
     static constexpr int dimension = Dim;
@@ -52,7 +53,7 @@ public:
         set_settings(std::move(settings));
     }
 
-    [[nodiscard]] const Bodies<Dim, Real>& bodies() const { return dynamics_.bodies; }
+    [[nodiscard]] const Bodies<Dim, Real>& bodies() const { return here().bodies; }
     [[nodiscard]] double time() const { return driver_.clock.time(); }
     /// The steps taken so far, in either direction.
     [[nodiscard]] std::uint64_t steps() const { return driver_.steps; }
@@ -82,7 +83,7 @@ public:
         driver_.integrator = settings.integrator;
         dynamics_.wants_exact = pace != Pace::single;
         if (settings.dt != driver_.clock.dt()) driver_.clock = clock;
-        dynamics_.forget();
+        here().forget();
     }
 
     BodyId add(const Body<Dim, Real>& body) {
@@ -97,15 +98,15 @@ public:
     /// Lets `change` do anything to the bodies, and returns its result.
     template <std::invocable<Bodies<Dim, Real>&> Change>
     auto edit(Change&& change) {
-        dynamics_.forget();
-        return std::forward<Change>(change)(dynamics_.bodies);
+        here().forget();
+        return std::forward<Change>(change)(here().bodies);
     }
 
     /// Lets `change(velocities)` alter the velocities in place. Unlike `edit`, it costs no
     /// evaluation of the forces, unless they depend on velocity.
     template <std::invocable<VectorView<Dim, Real>> Change>
     void change_velocities(Change&& change) {
-        driver_.change_velocities(dynamics_, [&](VectorColumn<Dim, Real>& velocities) {
+        driver_.change_velocities(here(), [&](VectorColumn<Dim, Real>& velocities) {
             std::forward<Change>(change)(velocities.view());
             dynamics_.pins.zero(velocities);
         });
@@ -113,25 +114,25 @@ public:
 
     /// A pinned body attracts the others, but stays where it is, with no velocity.
     void set_pinned(BodyId id, bool pinned = true) {
-        static_cast<void>(dynamics_.bodies.index_of(id));
+        static_cast<void>(here().bodies.index_of(id));
         dynamics_.pins.set(id, pinned);
-        dynamics_.forget();
-        dynamics_.pins.find(dynamics_.bodies);
+        here().forget();
+        here().pins.find(here().bodies);
     }
     [[nodiscard]] bool is_pinned(BodyId id) const {
-        return dynamics_.pins.contains(id) && dynamics_.bodies.contains(id);
+        return dynamics_.pins.contains(id) && here().bodies.contains(id);
     }
 
     template <ExtraForce<Dim, Real> Force>
     ForceId add_force(Force force) {
         detail::validate(force);
         require_accepted(driver_.integrator, Force::velocity_dependent);
-        dynamics_.forget();
+        here().forget();
         return dynamics_.forces.add(std::move(force));
     }
     void remove_force(ForceId id) {
         dynamics_.forces.remove(id);
-        dynamics_.forget();
+        here().forget();
     }
 
     /// The names of the extra forces, in order.
@@ -166,26 +167,26 @@ public:
     /// The accelerations now, with the extra forces. The view holds until the next change or step.
     [[nodiscard]] VectorView<Dim, const Real> accelerations() {
         dynamics_.prepare();
-        if (!dynamics_.memory.acceleration_is_current) dynamics_.accelerate(time());
-        dynamics_.memory.acceleration_is_current = true;
-        return dynamics_.memory.acceleration.view();
+        if (!here().memory.acceleration_is_current) here().accelerate(time());
+        here().memory.acceleration_is_current = true;
+        return here().memory.acceleration.view();
     }
 
     /// The bodies' gravitational field at themselves, or at other points.
-    void evaluate(const Field<Dim, Real>& field) { dynamics_.evaluate(field, time()); }
+    void evaluate(const Field<Dim, Real>& field) { here().evaluate(field, time()); }
     void evaluate_at(const Targets<Dim, Real>& targets, const Field<Dim, Real>& field) {
-        dynamics_.gravity.evaluate_at(targets, sources_of(dynamics_.bodies), field);
+        dynamics_.gravity.evaluate_at(targets, sources_of(here().bodies), field);
     }
 
     /// The potential energy of the extra forces.
     [[nodiscard]] double extra_energy() const {
-        return dynamics_.forces.potential_energy(dynamics_.state(time()));
+        return dynamics_.forces.potential_energy(here().state(time()));
     }
 
     /// With the exact potential energy, whose time grows as N^2.
     [[nodiscard]] Diagnostics<Dim> diagnostics() const {
         const auto& gravity = dynamics_.gravity.settings();
-        return diagnostics_with(potential_energy<Summation>(dynamics_.bodies, gravity.G,
+        return diagnostics_with(potential_energy<Summation>(here().bodies, gravity.G,
                                                             gravity.softening, gravity.executor));
     }
 
@@ -193,9 +194,9 @@ public:
     [[nodiscard]] Diagnostics<Dim> estimated_diagnostics() {
         dynamics_.prepare();
         // This column is free between steps.
-        const View<Real> potential = dynamics_.memory.start_position[0].view();
+        const View<Real> potential = here().memory.start_position[0].view();
         evaluate({.potential = potential});
-        return diagnostics_with(estimated_potential_energy<Summation>(dynamics_.bodies, potential));
+        return diagnostics_with(estimated_potential_energy<Summation>(here().bodies, potential));
     }
 
     /// The parts of a checkpoint besides the bodies and G. A failure while loading leaves any
@@ -210,16 +211,16 @@ public:
         if (archive.is_loading()) set_settings(std::move(all));
     }
     void archive_state(Archive& archive) {
-        if (archive.is_loading()) dynamics_.forget();
+        if (archive.is_loading()) here().forget();
         dynamics_.forces.archive(archive);
         driver_.clock.archive(archive);
         archive("steps", driver_.steps);
 
         dynamics_.pins.archive(archive);
-        archive("continues", dynamics_.memory.continues);
-        if (dynamics_.memory.continues)
+        archive("continues", here().memory.continues);
+        if (here().memory.continues)
             detail::archive_workspace(driver_.integrator, driver_.workspace, archive,
-                                      dynamics_.bodies.size());
+                                      here().bodies.size());
     }
 
 private:
@@ -230,10 +231,16 @@ private:
     }
 
     [[nodiscard]] Diagnostics<Dim> diagnostics_with(double potential) const {
-        return {moments<Summation>(dynamics_.bodies), potential, extra_energy()};
+        return {moments<Summation>(here().bodies), potential, extra_energy()};
     }
 
-    Dynamics dynamics_;
+    /// With the bodies up to date.
+    [[nodiscard]] Dynamics& here() const {
+        dynamics_.fetch();
+        return dynamics_;
+    }
+
+    mutable Dynamics dynamics_;
     detail::Driver<Dim, Real, Integrator, Dynamics> driver_;
 };
 

@@ -13,15 +13,16 @@ using namespace test;
 
 namespace {
 
-void check_promise(const Trial& trial, int dim, std::initializer_list<double> tolerances) {
+void check_promise(const Trial& trial, int dim, std::initializer_list<double> tolerances,
+                   bool in_float = false) {
     const Outcome exact = evaluate({.name = "direct", .solver = Direct{}, .dim = dim}, trial);
     for (const double tolerance : tolerances)
-        for (const AnySolver& solver :
-             {AnySolver{Fmm{tolerance}}, AnySolver{BarnesHut{.tolerance = tolerance}}}) {
-            if (tolerance < 1e-4 && solver.name() != "fmm")
+        for (const auto& solver : solvers_to(tolerance)) {
+            if (tolerance < 1e-4 && solver.name() == "barnes-hut")
                 continue; // Nearly a direct sum, at this size.
             INFO(std::string{solver.name()} << " in " << dim << "D at " << tolerance);
-            const Outcome outcome = evaluate({.name = "tree", .solver = solver, .dim = dim}, trial);
+            const Outcome outcome = evaluate(
+                {.name = "tree", .solver = solver, .dim = dim, .in_float = in_float}, trial);
             std::vector<double> errors(exact.acceleration.size());
             for (std::size_t i = 0; i < errors.size(); ++i)
                 errors[i] = (outcome.acceleration[i] - exact.acceleration[i]).norm() /
@@ -72,6 +73,16 @@ TEST_CASE("the promise holds on an even ring, where the neighbours' pulls cancel
     }
 }
 
+TEST_CASE("in float too, the promise holds on an even ring and far from the origin") {
+    const auto on_ring = [](Body<3>& body, std::size_t i, Random&) {
+        const double angle = 2 * std::numbers::pi / 8000 * static_cast<double>(i);
+        body.mass = 1;
+        body.position = {std::cos(angle), std::sin(angle), 0};
+    };
+    for (const Bodies<3, float> rounded : {cloud(8000, on_ring), workload("far-pair", 8000)})
+        check_promise({.bodies = rounded, .with_potential = false}, 3, {1e-3, 1e-4}, true);
+}
+
 TEST_CASE("the promise holds on bodies stacked at the points of a lattice") {
     const auto stacked = [](Body<3>& body, std::size_t, Random& random) {
         body.position = (2 * plummer_point(random)).array().round();
@@ -85,8 +96,7 @@ TEST_CASE("potentials keep the tolerance where every decade of distance adds as 
         body.position = body.mass * random.direction<3>();
     })};
     for (const double tolerance : {1e-3, 1e-6})
-        for (const AnySolver& solver :
-             {AnySolver{Fmm{tolerance}}, AnySolver{BarnesHut{.tolerance = tolerance}}})
+        for (const auto& solver : solvers_to(tolerance))
             check_matches({.name = "tree", .solver = solver, .tolerance = tolerance}, trial);
 }
 

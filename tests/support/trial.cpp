@@ -79,16 +79,7 @@ void check_errors(std::vector<double> errors, double tolerance, const std::strin
 } // namespace
 
 void for_all_variants(const std::function<void(const Variant&)>& test) {
-    const std::array solvers{
-        Variant{.name = "direct", .solver = Direct{}, .is_exact = true},
-        Variant{.name = "barnes-hut", .solver = BarnesHut{.theta = 0.4}, .tolerance = 3e-3},
-        Variant{.name = "barnes-hut by tolerance",
-                .solver = BarnesHut{.tolerance = 1e-3},
-                .tolerance = 1e-3},
-        Variant{.name = "fmm", .solver = Fmm{}, .tolerance = 1e-3},
-        Variant{.name = "fmm of high order", .solver = Fmm{1e-5}, .tolerance = 1e-5},
-        Variant{.name = "auto", .solver = Automatic{}, .tolerance = 1e-3}};
-    for (Variant variant : solvers)
+    for (Variant variant : all_solvers())
         for (const int dim : {2, 3})
             for (const bool in_float : {false, true}) {
 

@@ -3,10 +3,11 @@
 // One force evaluation with its dimension, precision and policies chosen at run time, so that a
 // test is a plain loop over all of them.
 
+#include "compiled/gpu.hpp"
+
 #include <virial/core/bodies.hpp>
 #include <virial/parallel/executor.hpp>
 #include <virial/physics/softening.hpp>
-#include <virial/solvers/any_solver.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -21,7 +22,7 @@ using AnySoftening = std::variant<virial::Plummer, virial::RadiusPlummer, virial
 
 struct Variant {
     std::string name;
-    virial::AnySolver solver;
+    compiled::EverySolver solver;
     int dim = 3;
     bool in_float = false;
     double tolerance = 0; ///< For 99% of the bodies. The rest may have ten times as much.
@@ -43,6 +44,11 @@ struct Outcome {
     std::vector<double> potential;
     virial::Interactions interactions;
 };
+
+/// The solvers under test. A program links those of the CPU or those of the GPU.
+std::vector<Variant> all_solvers();
+/// Those of them that promise a tolerance.
+std::vector<compiled::EverySolver> solvers_to(double tolerance);
 
 /// Runs `test` for every solver, in 2D and 3D, in float and double.
 void for_all_variants(const std::function<void(const Variant&)>& test);

@@ -19,7 +19,7 @@ Outcome evaluate_in(const Variant& variant, const Trial& trial) {
     acceleration.resize(targets.size());
     if (trial.with_potential) potential.resize(targets.size());
 
-    Gravity<Dim, AnySolver, Softening, Real> gravity{
+    Gravity<Dim, compiled::EverySolver, Softening, Real> gravity{
         {trial.G, std::get<Softening>(trial.softening), variant.solver, trial.executor}};
     const Field<Dim, Real> field{acceleration.view(), potential.view()};
     if (trial.targets)

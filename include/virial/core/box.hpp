@@ -14,12 +14,12 @@ struct Interval {
     double low = (std::numeric_limits<double>::max)();
     double high = std::numeric_limits<double>::lowest();
 
-    VIRIAL_INLINE void include(double value) { include({value, value}); }
-    VIRIAL_INLINE void include(const Interval& other) {
+    VIRIAL_PORTABLE void include(double value) { include({value, value}); }
+    VIRIAL_PORTABLE void include(const Interval& other) {
         low = (std::min)(low, other.low);
         high = (std::max)(high, other.high);
     }
-    [[nodiscard]] double width() const { return high > low ? high - low : 0; }
+    [[nodiscard]] constexpr double width() const { return high > low ? high - low : 0; }
     [[nodiscard]] double middle() const { return low + width() / 2; }
 };
 
@@ -28,11 +28,11 @@ template <int Dim>
 struct Box {
     PerAxis<Dim, Interval> axes{};
 
-    VIRIAL_INLINE void include(const PerAxis<Dim, double>& point) {
+    VIRIAL_PORTABLE void include(const PerAxis<Dim, double>& point) {
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) axes[k].include(point[k]);
     }
-    void include(const Box& other) {
+    VIRIAL_PORTABLE void include(const Box& other) {
         for (int k = 0; k < Dim; ++k) axes[k].include(other.axes[k]);
     }
 
@@ -42,7 +42,7 @@ struct Box {
         return point;
     }
 
-    [[nodiscard]] double longest_side() const {
+    [[nodiscard]] constexpr double longest_side() const {
         double side = 0;
         for (int k = 0; k < Dim; ++k) side = (std::max)(side, axes[k].width());
         return side;

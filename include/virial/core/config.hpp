@@ -18,8 +18,25 @@
 #define VIRIAL_INLINE_LAMBDA
 #endif
 
+/// As `VIRIAL_INLINE`, for what a GPU thread calls too. nvcc refuses a `__device__` template that
+/// is also given SIMD packs, but with --expt-relaxed-constexpr it takes a constexpr one. It checks
+/// the calls of only the first kind, so the project's own build defines `VIRIAL_DEVICE_ONLY`.
+#if !defined(__CUDACC__)
+#define VIRIAL_PORTABLE VIRIAL_INLINE
+#elif defined(VIRIAL_DEVICE_ONLY)
+#define VIRIAL_PORTABLE VIRIAL_INLINE __host__ __device__
+#else
+#define VIRIAL_PORTABLE VIRIAL_INLINE constexpr
+#endif
+
 /// Unrolls a loop over axes or rows, so that its arrays stay in registers at -O2 as at -O3.
-#if defined(__GNUC__)
+#if defined(__CUDA_ARCH__)
+#define VIRIAL_UNROLL _Pragma("unroll")
+#define VIRIAL_UNROLL_ALL _Pragma("unroll")
+#elif defined(__GNUC__)
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 1675 // These are for the host's compiler.
+#endif
 #define VIRIAL_UNROLL _Pragma("GCC unroll 8")
 #define VIRIAL_UNROLL_ALL _Pragma("GCC unroll 1024")
 #else

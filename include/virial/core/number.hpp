@@ -36,8 +36,8 @@ inline constexpr double max_magnitude =
 /// Returns `value`, hidden from the optimiser. Floating-point values need that only under
 /// -ffast-math.
 template <std::copyable T>
-VIRIAL_INLINE T opaque(T value) {
-#if defined(__GNUC__)
+VIRIAL_PORTABLE T opaque(T value) {
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
     if constexpr (std::integral<T> || std::is_pointer_v<T>) {
         __asm__("" : "+r"(value));
     } else {
@@ -50,19 +50,19 @@ VIRIAL_INLINE T opaque(T value) {
 }
 
 /// Whether |value| <= limit. Compares bits, so that NaN fails under -ffast-math too.
-VIRIAL_INLINE bool is_within(double value, double limit) {
+VIRIAL_PORTABLE bool is_within(double value, double limit) {
     const std::uint64_t without_sign = opaque(std::bit_cast<std::uint64_t>(value)) << 1;
     return without_sign <= std::bit_cast<std::uint64_t>(limit) << 1;
 }
 
-VIRIAL_INLINE bool is_finite(double value) {
+VIRIAL_PORTABLE bool is_finite(double value) {
     return is_within(value, (std::numeric_limits<double>::max)());
 }
 
 enum class Sign { any, non_negative, positive };
 
 template <Precision Real = double>
-VIRIAL_INLINE bool is_valid(double value, Sign sign = Sign::any) {
+VIRIAL_PORTABLE bool is_valid(double value, Sign sign = Sign::any) {
     return is_within(value, max_magnitude<Real>) &&
            (sign == Sign::any || (sign == Sign::positive ? value > 0 : value >= 0));
 }

@@ -136,9 +136,10 @@ public:
         visit(policies_, chosen_, [&](auto& policy) { detail::archive_settings(archive, policy); });
     }
 
-protected:
+    /// Calls `call(the chosen policy)`.
     auto visit(const auto& call) const { return visit(policies_, chosen_, call); }
 
+protected:
     /// Calls `call(policy, its workspace)`.
     auto visit(auto& workspace, auto call) const {
         return visit([&]<class Policy>(const Policy& policy) {

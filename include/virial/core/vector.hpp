@@ -1,6 +1,13 @@
 #pragma once
 
+#if defined(__NVCC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 20012 // Eigen 3.4 marks defaulted functions for the device.
+#endif
 #include <Eigen/Core>
+#if defined(__NVCC__)
+#pragma nv_diagnostic pop
+#endif
 
 #include <array>
 #include <cstddef>

@@ -25,15 +25,15 @@ public:
         requires std::same_as<const Mutable, T>
     View(const View<Mutable>& other) : View(other.data(), other.size(), other.stride()) {}
 
-    T& operator[](std::size_t index) const {
+    VIRIAL_PORTABLE T& operator[](std::size_t index) const {
         using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
         return *reinterpret_cast<T*>(reinterpret_cast<Byte*>(first_) +
                                      static_cast<std::ptrdiff_t>(index) * stride_);
     }
 
     [[nodiscard]] T* data() const { return first_; }
-    [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] constexpr std::size_t size() const { return size_; }
+    [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
     [[nodiscard]] std::ptrdiff_t stride() const { return stride_; }
 
 private:
@@ -62,7 +62,7 @@ public:
         for (int k = 0; k < Dim; ++k) axes_[k] = other.axis(k);
     }
 
-    T& operator()(std::size_t index, int axis) const { return axes_[axis][index]; }
+    VIRIAL_PORTABLE T& operator()(std::size_t index, int axis) const { return axes_[axis][index]; }
 
     /// A copy of one body's vector. It is const so that assigning to it does not compile.
     const Value operator[](std::size_t index) const {
@@ -78,8 +78,8 @@ public:
     }
 
     [[nodiscard]] const View<T>& axis(int axis) const { return axes_[axis]; }
-    [[nodiscard]] std::size_t size() const { return axes_[0].size(); }
-    [[nodiscard]] bool empty() const { return size() == 0; }
+    [[nodiscard]] constexpr std::size_t size() const { return axes_[0].size(); }
+    [[nodiscard]] constexpr bool empty() const { return size() == 0; }
 
 private:
     PerAxis<Dim, View<T>> axes_{};

@@ -55,8 +55,8 @@ struct BlockVerlet {
                                                             bool opens) {
             for (const std::uint32_t i : work.active) {
                 opens ? ++members[work.level[i]] : --members[work.level[i]];
-                const auto half = static_cast<Real>(dt * shares[work.level[i] + 1U]);
-                for (int k = 0; k < Dim; ++k) system.velocities()[k][i] += half * a[k][i];
+                const auto kick = static_cast<Real>(dt * shares[work.level[i] + 1U]);
+                for (int k = 0; k < Dim; ++k) system.velocities()[k][i] += kick * a[k][i];
             }
         };
 

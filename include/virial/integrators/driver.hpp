@@ -79,11 +79,12 @@ private:
             const double now = clock.time();
             const double next = left == 0 && end ? *end : clock.time(ticks);
             const double step = is_short ? next - now : dt;
-            system.take_step(now, static_cast<double>(count) * step, next,
-                             [&]() VIRIAL_INLINE_LAMBDA {
-                                 if (batch == 1) call_step(integrator, system, step, workspace);
-                                 else call_steps(integrator, system, step, count, workspace);
-                             });
+            if (!dynamics.step_elsewhere(integrator, step))
+                system.take_step(now, static_cast<double>(count) * step, next,
+                                 [&]() VIRIAL_INLINE_LAMBDA {
+                                     if (batch == 1) call_step(integrator, system, step, workspace);
+                                     else call_steps(integrator, system, step, count, workspace);
+                                 });
             if (is_short) clock.set(next);
             else clock.tick(ticks, next);
             steps += count;

@@ -14,16 +14,19 @@ struct Rk4 {
 
     static constexpr bool accepts_velocity_dependence() { return true; }
 
-    template <int Dim, Precision Real>
-    struct Workspace {
-        VectorColumn<Dim, Real> outer;
-        VectorColumn<Dim, Real> middle;
+    template <std::copyable Vectors>
+    struct Sums {
+        Vectors outer;
+        Vectors middle;
     };
+
+    template <int Dim, Precision Real>
+    using Workspace = Sums<VectorColumn<Dim, Real>>;
 
     /// The velocity of each stage is v plus a multiple of the stage before's acceleration, so only
     /// accelerations need to be kept.
-    template <int Dim, Precision Real>
-    static void step(auto& system, double dt, Workspace<Dim, Real>& workspace) {
+    template <std::copyable Vectors>
+    static void step(auto& system, double dt, Sums<Vectors>& workspace) {
         auto& a1 = workspace.outer = system.evaluate();
         system.drift(dt / 2);
         system.kick(dt / 2, a1);

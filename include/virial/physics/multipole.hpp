@@ -22,17 +22,17 @@ struct Symmetric {
     PerAxis<count, T> entries;
 
     static constexpr int index(int a, int b) { return a < b ? index(b, a) : a * (a + 1) / 2 + b; }
-    VIRIAL_INLINE T& operator()(int a, int b) { return entries[index(a, b)]; }
-    VIRIAL_INLINE const T& operator()(int a, int b) const { return entries[index(a, b)]; }
+    VIRIAL_PORTABLE T& operator()(int a, int b) { return entries[index(a, b)]; }
+    VIRIAL_PORTABLE const T& operator()(int a, int b) const { return entries[index(a, b)]; }
 
-    [[nodiscard]] VIRIAL_INLINE T trace() const {
+    [[nodiscard]] VIRIAL_PORTABLE T trace() const {
         T sum = (*this)(0, 0);
         VIRIAL_UNROLL
         for (int k = 1; k < Dim; ++k) sum += (*this)(k, k);
         return sum;
     }
 
-    VIRIAL_INLINE PerAxis<Dim, T> operator*(const PerAxis<Dim, T>& vector) const {
+    VIRIAL_PORTABLE PerAxis<Dim, T> operator*(const PerAxis<Dim, T>& vector) const {
         PerAxis<Dim, T> product;
         VIRIAL_UNROLL
         for (int a = 0; a < Dim; ++a) {
@@ -56,7 +56,7 @@ struct Multipole {
 
 /// The multipole of `part(i)` for each i below `count`, whose total mass is not zero.
 template <int Dim, simd::Number T>
-VIRIAL_INLINE Multipole<Dim, T> merge(std::size_t count, const auto& part) {
+VIRIAL_PORTABLE Multipole<Dim, T> merge(std::size_t count, const auto& part) {
     // Offsets from the first part are exact for coincident bodies, and small far from the origin.
     Multipole<Dim, T> whole{part(0).centre, T(0.0), {}};
     PerAxis<Dim, T> moment;
@@ -95,10 +95,16 @@ struct Quadrupole {
     Symmetric<Dim, T> tensor; ///< 3 S
     T half_trace;             ///< 3 tr S / 2
 
-    VIRIAL_INLINE static Quadrupole of(Symmetric<Dim, T> spread) {
+    VIRIAL_PORTABLE static Quadrupole of(Symmetric<Dim, T> spread) {
         VIRIAL_UNROLL
         for (T& entry : spread.entries.values) entry *= simd::constant<T>(3);
         return {spread, simd::constant<T>(0.5) * spread.trace()};
+    }
+
+    [[nodiscard]] VIRIAL_PORTABLE Symmetric<Dim, T> spread() const {
+        Symmetric<Dim, T> third = tensor;
+        for (T& entry : third.entries.values) entry /= simd::constant<T>(3);
+        return third;
     }
 };
 
@@ -106,9 +112,9 @@ struct Quadrupole {
 ///   depth = m (g0 + (g2 d.Sd - g1 tr S) / 2),
 ///   a     = m ((g1 + (g3 d.Sd - g2 tr S) / 2) d - g2 Sd).
 template <bool WithPotential, int Dim, simd::Number T>
-VIRIAL_INLINE void attract(FieldSum<Dim, T>& target, const Separation<Dim, T>& pair,
-                           const Kernel<T>& kernel, const T& mass,
-                           const Quadrupole<Dim, T>& quadrupole) {
+VIRIAL_PORTABLE void attract(FieldSum<Dim, T>& target, const Separation<Dim, T>& pair,
+                             const Kernel<T>& kernel, const T& mass,
+                             const Quadrupole<Dim, T>& quadrupole) {
     using simd::constant, simd::multiply_add, simd::multiply_subtract;
     const PerAxis<Dim, T> qd = quadrupole.tensor * pair.d;
     const T dqd = dot(pair.d, qd);

@@ -19,7 +19,7 @@ struct Point {
 
 /// The same vector in every lane.
 template <simd::Number T, int Dim>
-VIRIAL_INLINE PerAxis<Dim, T> spread_over(const PerAxis<Dim, simd::RealOf<T>>& vector) {
+VIRIAL_PORTABLE PerAxis<Dim, T> spread_over(const PerAxis<Dim, simd::RealOf<T>>& vector) {
     PerAxis<Dim, T> packs;
     VIRIAL_UNROLL
     for (int k = 0; k < Dim; ++k) packs[k] = T(vector[k]);
@@ -38,7 +38,7 @@ struct FieldSum {
     PerAxis<Dim, T> acceleration;
     T depth;
 
-    VIRIAL_INLINE static FieldSum zero() {
+    VIRIAL_PORTABLE static FieldSum zero() {
         FieldSum sum;
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) sum.acceleration[k] = simd::constant<T>(0);
@@ -46,7 +46,7 @@ struct FieldSum {
         return sum;
     }
 
-    VIRIAL_INLINE FieldSum& operator+=(const FieldSum& other) {
+    VIRIAL_PORTABLE FieldSum& operator+=(const FieldSum& other) {
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) acceleration[k] += other.acceleration[k];
         depth += other.depth;
@@ -55,7 +55,7 @@ struct FieldSum {
 };
 
 template <int Dim, simd::Number T>
-VIRIAL_INLINE T dot(const PerAxis<Dim, T>& a, const PerAxis<Dim, T>& b) {
+VIRIAL_PORTABLE T dot(const PerAxis<Dim, T>& a, const PerAxis<Dim, T>& b) {
     T sum = a[0] * b[0];
     VIRIAL_UNROLL
     for (int k = 1; k < Dim; ++k) sum = simd::multiply_add(a[k], b[k], sum);
@@ -68,7 +68,7 @@ struct Separation {
     PerAxis<Dim, T> d;
     T r2;
 
-    VIRIAL_INLINE Separation(const PerAxis<Dim, T>& target, const PerAxis<Dim, T>& source) {
+    VIRIAL_PORTABLE Separation(const PerAxis<Dim, T>& target, const PerAxis<Dim, T>& source) {
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) d[k] = source[k] - target[k];
         r2 = dot(d, d);
@@ -84,15 +84,15 @@ struct PairLaw {
     double length_scale = 1;
 
     template <simd::Number T>
-    VIRIAL_INLINE Kernel<T> operator()(const T& r2, const T& size, const T& other_size) const {
+    VIRIAL_PORTABLE Kernel<T> operator()(const T& r2, const T& size, const T& other_size) const {
         return softening.kernel(r2, length(size, other_size), Root{});
     }
 
     /// The same, for a caller with no other use for r^2.
     template <int Dim, simd::Number T>
-    VIRIAL_INLINE Kernel<T> operator()(const Separation<Dim, T>& pair, const T& size,
-                                       const T& other_size) const {
-        if constexpr (requires { requires Softening::adds_length_squared; }) {
+    VIRIAL_PORTABLE Kernel<T> operator()(const Separation<Dim, T>& pair, const T& size,
+                                         const T& other_size) const {
+        if constexpr (AddsLengthSquared<Softening>) {
             T softened = square(length(size, other_size));
             VIRIAL_UNROLL
             for (int k = 0; k < Dim; ++k)
@@ -104,15 +104,15 @@ struct PairLaw {
     }
 
     template <simd::Number T>
-    [[nodiscard]] VIRIAL_INLINE T length(const T& size, const T& other_size) const {
+    [[nodiscard]] VIRIAL_PORTABLE T length(const T& size, const T& other_size) const {
         return softening.pair_length(size, other_size) * simd::constant<T>(length_scale);
     }
 };
 
 /// Adds to the target's sum the pull of a source of this mass.
 template <bool WithPotential, int Dim, simd::Number T>
-VIRIAL_INLINE void attract(FieldSum<Dim, T>& target, const Separation<Dim, T>& pair,
-                           const Kernel<T>& kernel, const T& mass) {
+VIRIAL_PORTABLE void attract(FieldSum<Dim, T>& target, const Separation<Dim, T>& pair,
+                             const Kernel<T>& kernel, const T& mass) {
     const T weight = mass * kernel.force;
     VIRIAL_UNROLL
     for (int k = 0; k < Dim; ++k)
@@ -124,8 +124,8 @@ VIRIAL_INLINE void attract(FieldSum<Dim, T>& target, const Separation<Dim, T>& p
 /// Adds to the source's sum the pull of a target of this mass: the same pair, seen from its far
 /// end.
 template <bool WithPotential, int Dim, simd::Number T>
-VIRIAL_INLINE void react(FieldSum<Dim, T>& source, const Separation<Dim, T>& pair,
-                         const Kernel<T>& kernel, const T& mass) {
+VIRIAL_PORTABLE void react(FieldSum<Dim, T>& source, const Separation<Dim, T>& pair,
+                           const Kernel<T>& kernel, const T& mass) {
     const T weight = mass * kernel.force;
     VIRIAL_UNROLL
     for (int k = 0; k < Dim; ++k)

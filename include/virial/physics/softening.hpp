@@ -24,7 +24,7 @@ struct Kernel {
 };
 
 template <simd::Number T>
-VIRIAL_INLINE Kernel<T> newtonian_kernel(const T& r2, auto inverse_root) {
+VIRIAL_PORTABLE Kernel<T> newtonian_kernel(const T& r2, auto inverse_root) {
     const auto y = inverse_root(r2);
     return {y.first, y.third, y.second, y.second};
 }
@@ -40,6 +40,10 @@ concept SofteningPolicy = std::copyable<S> && requires(const S& softening, doubl
     { softening.pair_length(x, x) } -> std::same_as<double>;
     { softening.kernel(x, x, simd::ExactRoot{}) } -> std::same_as<Kernel<double>>;
 };
+
+/// The kernel is Newtonian in r^2 + length^2.
+template <class S>
+concept AddsLengthSquared = S::adds_length_squared;
 
 /// Whichever of the two the policy reads, or an empty view.
 template <SofteningPolicy Softening, Element T>
@@ -61,12 +65,12 @@ struct Plummer {
     void archive(Archive& archive) { archive("length", length); }
 
     template <simd::Number T>
-    [[nodiscard]] VIRIAL_INLINE T pair_length(const T& /*a*/, const T& /*b*/) const {
+    [[nodiscard]] VIRIAL_PORTABLE T pair_length(const T& /*a*/, const T& /*b*/) const {
         return simd::constant<T>(length);
     }
 
     template <simd::Number T>
-    VIRIAL_INLINE static Kernel<T> kernel(const T& r2, const T& length, auto inverse_root) {
+    VIRIAL_PORTABLE static Kernel<T> kernel(const T& r2, const T& length, auto inverse_root) {
         return newtonian_kernel(r2 + length * length, inverse_root);
     }
 };
@@ -90,12 +94,12 @@ struct RadiusPlummer {
     }
 
     template <simd::Number T>
-    [[nodiscard]] VIRIAL_INLINE T pair_length(const T& a, const T& b) const {
+    [[nodiscard]] VIRIAL_PORTABLE T pair_length(const T& a, const T& b) const {
         return simd::larger(simd::constant<T>(floor), simd::constant<T>(factor) * (a + b));
     }
 
     template <simd::Number T>
-    VIRIAL_INLINE static Kernel<T> kernel(const T& r2, const T& length, auto inverse_root) {
+    VIRIAL_PORTABLE static Kernel<T> kernel(const T& r2, const T& length, auto inverse_root) {
         return Plummer::kernel(r2, length, inverse_root);
     }
 };
@@ -114,12 +118,12 @@ struct Spline {
     void archive(Archive& archive) { archive("length", length); }
 
     template <simd::Number T>
-    [[nodiscard]] VIRIAL_INLINE T pair_length(const T& a, const T& b) const {
+    [[nodiscard]] VIRIAL_PORTABLE T pair_length(const T& a, const T& b) const {
         return simd::larger(simd::larger(simd::constant<T>(length), a), b);
     }
 
     template <simd::Number T>
-    VIRIAL_INLINE static Kernel<T> kernel(const T& r2, const T& length, auto inverse_root) {
+    VIRIAL_PORTABLE static Kernel<T> kernel(const T& r2, const T& length, auto inverse_root) {
         using simd::constant, simd::polynomial, simd::select;
         const T h = constant<T>(reach) * length;
         if (!simd::any(r2 < h * h)) [[likely]]

@@ -17,7 +17,13 @@ struct InversePowers {
 
 /// The root and the quotient do not wait for one another.
 template <Number T>
-VIRIAL_INLINE InversePowers<T> divide(const T& r2) {
+VIRIAL_PORTABLE InversePowers<T> divide(const T& r2) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (Precision<T>) {
+        const T y = rsqrt(r2);
+        return {y, y * y, y * y * y};
+    }
+#endif
     const T r = root(r2);
     const T second = constant<T>(1) / r2;
     const T first = r * second;
@@ -68,7 +74,7 @@ VIRIAL_INLINE InversePowers<T> refine(const T& r2, const T& y) {
 /// The inverse powers of r from r^2, to a few units in the last place.
 struct ExactRoot {
     template <Number T>
-    VIRIAL_INLINE InversePowers<T> operator()(const T& r2) const {
+    VIRIAL_PORTABLE InversePowers<T> operator()(const T& r2) const {
         if constexpr (estimate_bits<T> < 14) return divide(r2);
         else return refine<std::same_as<RealOf<T>, float> ? 1 : 3>(r2, estimate(r2));
     }
@@ -77,7 +83,7 @@ struct ExactRoot {
 /// As `ExactRoot`, but packs of float may be off by 1e-6 where that is faster.
 struct QuickRoot {
     template <Number T>
-    VIRIAL_INLINE InversePowers<T> operator()(const T& r2) const {
+    VIRIAL_PORTABLE InversePowers<T> operator()(const T& r2) const {
         if constexpr (estimate_bits<T> == 12) return refine<1>(r2, estimate(r2));
         else return ExactRoot{}(r2);
     }
@@ -90,7 +96,7 @@ struct RoughRoot {
     static constexpr double error = estimate_bits<T> == 0 ? 0 : 4.5 / (1 << estimate_bits<T>);
 
     template <Number T>
-    VIRIAL_INLINE InversePowers<T> operator()(const T& r2) const {
+    VIRIAL_PORTABLE InversePowers<T> operator()(const T& r2) const {
         if constexpr (estimate_bits<T> == 0) {
             return divide(r2);
         } else {

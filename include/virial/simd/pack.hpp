@@ -43,9 +43,12 @@ template <Number T>
 using RealOf =
     std::conditional_t<std::same_as<T, float> || std::same_as<T, Pack<float>>, float, double>;
 
+template <Number T>
+using InDouble = std::conditional_t<Packed<T>, Doubles, double>;
+
 /// `value`, rounded to the precision of `T`, in every lane.
 template <Number T>
-VIRIAL_INLINE T constant(double value) {
+VIRIAL_PORTABLE T constant(double value) {
     return T(static_cast<RealOf<T>>(value));
 }
 
@@ -120,10 +123,10 @@ VIRIAL_INLINE auto first_lanes(std::size_t count) {
 
 /// a b + c. xsimd 8 does not fuse it on AVX-512.
 template <Number T>
-VIRIAL_INLINE T multiply_add(const T& a, const T& b, const T& c) {
+VIRIAL_PORTABLE T multiply_add(const T& a, const T& b, const T& c) {
     if constexpr (Precision<T>) return a * b + c;
 #if defined(__AVX512F__)
-    else if constexpr (std::same_as<T, Pack<float>>) return _mm512_fmadd_ps(a, b, c);
+    else if constexpr (std::same_as<RealOf<T>, float>) return _mm512_fmadd_ps(a, b, c);
     else return _mm512_fmadd_pd(a, b, c);
 #else
     else return xsimd::fma(a, b, c);
@@ -132,10 +135,10 @@ VIRIAL_INLINE T multiply_add(const T& a, const T& b, const T& c) {
 
 /// c - a b.
 template <Number T>
-VIRIAL_INLINE T multiply_subtract(const T& a, const T& b, const T& c) {
+VIRIAL_PORTABLE T multiply_subtract(const T& a, const T& b, const T& c) {
     if constexpr (Precision<T>) return c - a * b;
 #if defined(__AVX512F__)
-    else if constexpr (std::same_as<T, Pack<float>>) return _mm512_fnmadd_ps(a, b, c);
+    else if constexpr (std::same_as<RealOf<T>, float>) return _mm512_fnmadd_ps(a, b, c);
     else return _mm512_fnmadd_pd(a, b, c);
 #else
     else return xsimd::fnma(a, b, c);
@@ -144,28 +147,28 @@ VIRIAL_INLINE T multiply_subtract(const T& a, const T& b, const T& c) {
 
 /// c0 + c1 x + c2 x^2 + ...
 template <Number T, std::same_as<double>... Higher>
-VIRIAL_INLINE T polynomial(const T& x, double c0, Higher... higher) {
+VIRIAL_PORTABLE T polynomial(const T& x, double c0, Higher... higher) {
     if constexpr (sizeof...(Higher) == 0) return constant<T>(c0);
     else return multiply_add(x, polynomial(x, higher...), constant<T>(c0));
 }
 
 template <class Mask, Number T>
-VIRIAL_INLINE T select(const Mask& mask, const T& yes, const T& no) {
+VIRIAL_PORTABLE T select(const Mask& mask, const T& yes, const T& no) {
     if constexpr (Precision<T>) return mask ? yes : no;
     else return xsimd::select(mask, yes, no);
 }
 
 template <class Mask>
-VIRIAL_INLINE bool any(const Mask& mask) {
+VIRIAL_PORTABLE bool any(const Mask& mask) {
     if constexpr (std::same_as<Mask, bool>) return mask;
     else return xsimd::any(mask);
 }
 
 template <Number T>
-VIRIAL_INLINE T larger(const T& a, const T& b) {
+VIRIAL_PORTABLE T larger(const T& a, const T& b) {
     if constexpr (Precision<T>) return a > b ? a : b;
 #if defined(__AVX512F__)
-    else if constexpr (std::same_as<T, Doubles>) return _mm512_maskz_max_pd(0xff, a, b);
+    else if constexpr (std::same_as<RealOf<T>, double>) return _mm512_maskz_max_pd(0xff, a, b);
     else return _mm512_maskz_max_ps(0xffff, a, b);
 #else
     else return (xsimd::max)(a, b);
@@ -173,10 +176,10 @@ VIRIAL_INLINE T larger(const T& a, const T& b) {
 }
 
 template <Number T>
-VIRIAL_INLINE T smaller(const T& a, const T& b) {
+VIRIAL_PORTABLE T smaller(const T& a, const T& b) {
     if constexpr (Precision<T>) return a < b ? a : b;
 #if defined(__AVX512F__)
-    else if constexpr (std::same_as<T, Doubles>) return _mm512_maskz_min_pd(0xff, a, b);
+    else if constexpr (std::same_as<RealOf<T>, double>) return _mm512_maskz_min_pd(0xff, a, b);
     else return _mm512_maskz_min_ps(0xffff, a, b);
 #else
     else return (xsimd::min)(a, b);
@@ -184,10 +187,10 @@ VIRIAL_INLINE T smaller(const T& a, const T& b) {
 }
 
 template <Number T>
-VIRIAL_INLINE T root(const T& x) {
+VIRIAL_PORTABLE T root(const T& x) {
     if constexpr (Precision<T>) return std::sqrt(x);
 #if defined(__AVX512F__)
-    else if constexpr (std::same_as<T, Doubles>) return _mm512_maskz_sqrt_pd(0xff, x);
+    else if constexpr (std::same_as<RealOf<T>, double>) return _mm512_maskz_sqrt_pd(0xff, x);
     else return _mm512_maskz_sqrt_ps(0xffff, x);
 #else
     else return xsimd::sqrt(x);

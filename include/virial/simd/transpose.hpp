@@ -10,7 +10,7 @@
 
 #include <utility>
 
-#if defined(__has_builtin)
+#if defined(__has_builtin) && !defined(__NVCC__)
 #if __has_builtin(__builtin_shufflevector)
 #define VIRIAL_HAS_SHUFFLE
 #endif

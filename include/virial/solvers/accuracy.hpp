@@ -4,7 +4,6 @@
 #include <virial/core/number.hpp>
 #include <virial/physics/expansion.hpp>
 #include <virial/simd/inverse_root.hpp>
-#include <virial/solvers/near_sum.hpp>
 
 #include <algorithm>
 
@@ -12,6 +11,9 @@
 #include <cstdint>
 
 namespace virial::detail::inline VIRIAL_ISA {
+
+/// Which terms may be summed in float, and whether with the bare estimate of 1/r.
+enum class FloatUse { none, distant, all, rough };
 
 /// How the fast multipole method works at some tolerances.
 struct Tier {

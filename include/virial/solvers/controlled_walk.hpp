@@ -37,10 +37,8 @@ struct ControlledWalk {
 
 private:
     [[nodiscard]] ByError opening(const Group<Dim>& group, const Estimate& estimate) const {
-        return {{accuracy.quadrupole * estimate.acceleration + 1e-300,
-                 accuracy.quadrupole * estimate.depth + 1e-300},
-                accuracy.tolerance,
-                square(rounding_distance(group.box.middle(), accuracy.tolerance))};
+        return ByError::around(group.box.middle(), estimate, accuracy.quadrupole,
+                               accuracy.tolerance);
     }
 
     /// Stores the sums, and redoes those that need it. A few targets somewhat below the estimate

@@ -80,7 +80,7 @@ public:
     }
 
 private:
-    static constexpr bool adds_length = requires { requires Softening::adds_length_squared; };
+    static constexpr bool adds_length = AddsLengthSquared<Softening>;
     static constexpr bool has_mismatch = adds_length && PairLaw<Softening>::reads_size;
     /// The series converge only while the two balls are apart.
     static constexpr double widest_angle = 0.96;

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -30,16 +30,10 @@ public:
     }
 
 private:
-    /// Up to here, a tighter radius is worth going back to the bodies.
-    static constexpr std::size_t most_bodies = 32;
+    static constexpr std::size_t most_bodies = most_measured_bodies;
     static_assert(most_bodies <= tree::padding);
 
-    /// A body or a cell within the cell. One without mass is not there.
-    struct Part {
-        Multipole<Dim, Doubles> multipole;
-        Doubles radius;
-        Doubles mean_distance;
-    };
+    using Part = Measures<Dim, Doubles>;
 
     [[nodiscard]] VIRIAL_INLINE const tree::Node& node(std::size_t lane) const {
         return sources_.tree.nodes()[indices_[lane]];
@@ -74,11 +68,10 @@ private:
         for (std::size_t j = 0; j < count; ++j, number += Doubles(1.0))
             mass[j] = simd::select(number < counts, mass[j], Doubles(0.0));
         combine<true>(count, [&](std::size_t j) VIRIAL_INLINE_LAMBDA {
-            Part part{{{}, mass[j], {}}, Doubles(0.0), Doubles(0.0)};
+            PerAxis<Dim, Doubles> position;
             VIRIAL_UNROLL
-            for (int k = 0; k < Dim; ++k) part.multipole.centre[k] = x[k][j];
-            part.multipole.spread.entries.values.fill(Doubles(0.0));
-            return part;
+            for (int k = 0; k < Dim; ++k) position[k] = x[k][j];
+            return Part::of_body(position, mass[j]);
         });
     }
 
@@ -101,65 +94,29 @@ private:
 
     template <bool AreBodies>
     VIRIAL_INLINE void combine(std::size_t count, const auto& part) {
-        const auto whole = merge<Dim, Doubles>(
-            count, [&](std::size_t j) VIRIAL_INLINE_LAMBDA { return part(j).multipole; });
-        const Doubles area = whole.spread.trace() + Doubles(1e-300);
-        const Doubles per_area = Doubles(1.0) / area;
-        Doubles farthest(0.0);
-        Doubles fourth(0.0);
-        for (std::size_t j = 0; j < count; ++j) {
-            const Part piece = part(j);
-            const Doubles r2 = simd::select(
-                piece.multipole.mass > Doubles(0.0),
-                Separation<Dim, Doubles>{whole.centre, piece.multipole.centre}.r2, Doubles(0.0));
-            farthest = simd::larger(farthest, AreBodies ? r2 : simd::root(r2) + piece.radius);
-            const Doubles share = (r2 + square(piece.mean_distance)) * per_area;
-            fourth += piece.multipole.mass * share * share;
-        }
-        const Doubles diagonal =
-            each([](const tree::Node& n) { return n.side * std::sqrt(double{Dim}); });
-        const Doubles radius = simd::smaller(AreBodies ? simd::root(farthest) : farthest, diagonal);
-        const Doubles mean =
-            simd::smaller(simd::root(area * simd::root(fourth / whole.mass)), radius);
-        // The neglected terms of a round cell mostly cancel. Those of a flat one do not, nor those
-        // of one with stragglers, whose mean distance is far above the root mean square.
-        const Doubles straggle =
-            simd::smaller(square(mean) * per_area - Doubles(1.4), Doubles(1.0));
-        const Doubles extent =
-            mean *
-            simd::polynomial(simd::larger(flatness(whole.spread, per_area), straggle), 1.0, 0.8);
-        sources_.cells.scatter(
-            indices_.data(),
-            {whole.mass, radius, extent, each([](const tree::Node& n) { return n.points.begin; }),
-             each([](const tree::Node& n) { return n.points.end; }), whole.centre});
-        sources_.shapes.scatter(indices_.data(), {whole.spread, mean});
-    }
-
-    /// 1 for bodies in a plane, falling to 0 as the cell fills out.
-    VIRIAL_INLINE static Doubles flatness(Symmetric<Dim, Doubles> s, const Doubles& per_trace) {
-        if constexpr (Dim == 3) {
-            for (Doubles& entry : s.entries.values) entry *= per_trace;
-            const Doubles determinant = s(0, 0) * (s(1, 1) * s(2, 2) - square(s(1, 2))) -
-                                        s(0, 1) * (s(0, 1) * s(2, 2) - s(1, 2) * s(0, 2)) +
-                                        s(0, 2) * (s(0, 1) * s(1, 2) - s(1, 1) * s(0, 2));
-            return simd::larger(simd::polynomial(determinant, 1.0, -750.0), Doubles(0.0));
-        }
-        return Doubles(1.0);
+        const Part whole = Part::template of_parts<AreBodies>(
+            count, part, each([](const tree::Node& n) { return n.side; }));
+        sources_.cells.scatter(indices_.data(),
+                               {whole.multipole.mass, whole.radius, whole.extent(),
+                                each([](const tree::Node& n) { return n.points.begin; }),
+                                each([](const tree::Node& n) { return n.points.end; }),
+                                whole.multipole.centre});
+        sources_.shapes.scatter(indices_.data(), {whole.multipole.spread, whole.mean_distance});
     }
 
     void measure_sizes(std::size_t i) {
         const tree::Node& cell = sources_.tree.nodes()[i];
-        CellSizes merged;
-        const auto add = [&](const CellSizes& part, double mass) {
-            merged.range.include(part.range);
-            merged.mean += mass / sources_.cells[i].mass * part.mean;
-        };
-        for (std::size_t j = cell.points.begin; cell.is_leaf() && j < cell.points.end; ++j)
-            add({{sources_.sizes[j], sources_.sizes[j]}, sources_.sizes[j]}, sources_.masses[j]);
-        for (std::size_t j = cell.first_child; j < cell.first_child + cell.children; ++j)
-            add(sources_.cell_sizes[j], sources_.cells[j].mass);
-        merged.mean = std::clamp(merged.mean, merged.range.low, merged.range.high);
-        sources_.cell_sizes[i] = merged;
+        const double mass = sources_.cells[i].mass;
+        sources_.cell_sizes[i] =
+            cell.is_leaf()
+                ? CellSizes::of_parts(
+                      cell.points.begin, cell.points.end,
+                      [&](std::size_t j) { return CellSizes::of_body(sources_.sizes[j]); },
+                      [&](std::size_t j) { return sources_.masses[j] / mass; })
+                : CellSizes::of_parts(
+                      cell.first_child, cell.first_child + cell.children,
+                      [&](std::size_t j) { return sources_.cell_sizes[j]; },
+                      [&](std::size_t j) { return sources_.cells[j].mass / mass; });
     }
 
     SourceTree<Dim>& sources_;

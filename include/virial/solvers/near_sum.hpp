@@ -1,5 +1,6 @@
 #pragma once
 
+#include <virial/solvers/accuracy.hpp>
 #include <virial/solvers/candidates.hpp>
 #include <virial/solvers/group.hpp>
 #include <virial/solvers/group_sum.hpp>
@@ -15,9 +16,6 @@
 #include <optional>
 
 namespace virial::detail::inline VIRIAL_ISA {
-
-/// Which terms may be summed in float, and whether with the bare estimate of 1/r.
-enum class FloatUse { none, distant, all, rough };
 
 /// Sums leaves and cells at a group of targets, each in the precision that it needs.
 template <int Dim, SofteningPolicy Softening>

@@ -6,12 +6,11 @@
 #include <virial/core/config.hpp>
 #include <virial/core/number.hpp>
 
-#include <virial/simd/inverse_root.hpp>
+#include <virial/solvers/acceptance.hpp>
 #include <virial/solvers/candidates.hpp>
 #include <virial/solvers/group.hpp>
 #include <virial/tree/traverse.hpp>
 
-#include <algorithm>
 #include <cstddef>
 
 namespace virial::detail::inline VIRIAL_ISA {
@@ -23,19 +22,13 @@ struct Verdict {
     static constexpr int quadrupole = 3;
 };
 
-/// Where a cell's quadrupole will do, and where even its monopole will.
-struct Acceptance {
-    Doubles::batch_bool_type quadrupole;
-    Doubles::batch_bool_type monopole;
-};
-
 /// The test of Barnes and Hut: side / distance < theta.
 struct ByAngle {
     double theta;
     bool quadrupoles;
 
-    VIRIAL_INLINE Acceptance accepts(const auto& candidates, const Doubles& d2,
-                                     const Interval& target_sizes) const {
+    VIRIAL_INLINE Acceptance<Doubles> accepts(const auto& candidates, const Doubles& d2,
+                                              const Interval& target_sizes) const {
         const Doubles side = simd::generate<Doubles>([&](std::size_t lane) {
             return candidates.sources.tree.nodes()[candidates.indices[lane]].side;
         });
@@ -45,46 +38,13 @@ struct ByAngle {
 
         // The mismatch may cost as much as the neglected multipoles.
         if (candidates.have_sizes())
-            far = far &
-                  (candidates.mismatch(target_sizes, d2) <= Doubles(0.1 * theta * theta * theta));
+            far = far & (size_mismatch(candidates.law, candidates.sizes(), radius, target_sizes,
+                                       d2) <= Doubles(0.1 * theta * theta * theta));
         return {far, decltype(far)(!quadrupoles)};
     }
 
     /// The relative accuracy that float must keep for the nearest source.
     [[nodiscard]] static double resolution() { return 1e-4; }
-};
-
-/// The first neglected term, mass / d^2 (extent / d)^3, must be within the allowed error.
-struct ByError {
-    /// The series converges only outside the cell.
-    static constexpr double widest_angle = 0.9;
-    /// A quadrupole is cheap, so it is left out only where it is well within that error.
-    static constexpr double monopole_margin = 4;
-
-    Allowance allowed;
-    double tolerance;
-    double least_distance2;
-
-    VIRIAL_INLINE Acceptance accepts(const auto& candidates, const Doubles& d2,
-                                     const Interval& target_sizes) const {
-        const auto& cell = candidates.cell;
-
-        const double blur =
-            softening_share * candidates.softening.pair_length(target_sizes.low, 0.0);
-        const auto inverse = simd::RoughRoot{}(d2 + Doubles(square(blur) + 1e-300));
-        const Doubles pull = cell.mass * inverse.second;
-        const Doubles angle = cell.extent * inverse.first;
-        Doubles left = allowed.at(inverse.first, cell.radius);
-        if (candidates.have_sizes())
-            left -= Doubles(mismatch_weight) * pull * candidates.mismatch(target_sizes, d2);
-        const Doubles second = pull * square(angle);
-        return {(square(cell.radius) <= Doubles(square(widest_angle)) * d2) &
-                    ((d2 >= Doubles(least_distance2)) | (cell.radius == Doubles(0.0))) &
-                    (second * angle <= left),
-                Doubles(monopole_margin) * second <= left};
-    }
-
-    [[nodiscard]] double resolution() const { return (std::min)(tolerance / 2, 1e-3); }
 };
 
 template <int Dim, SofteningPolicy Softening>
@@ -96,7 +56,7 @@ VIRIAL_INLINE Doubles near_verdict(const Candidates<Dim, Softening>& candidates,
     const auto is_foreign = (cell.end <= constant<Doubles>(group.own().begin)) |
                             (cell.begin >= constant<Doubles>(group.own().end));
     // One or two bodies cost less than a quadrupole.
-    const Acceptance accepted =
+    const auto accepted =
         opening.accepts(candidates, distance2(group.box, cell.centre), group.sizes);
     return simd::select(is_foreign & (cell.end - cell.begin > Doubles(2.0)) & accepted.quadrupole,
                         simd::select(accepted.monopole, constant<Doubles>(Verdict::monopole),

@@ -22,7 +22,7 @@ struct Interactions {
     std::uint64_t cells = 0;  ///< Target and tree cell.
 
     [[nodiscard]] std::uint64_t total() const { return bodies + cells; }
-    Interactions& operator+=(const Interactions& other) {
+    constexpr Interactions& operator+=(const Interactions& other) {
         bodies += other.bodies;
         cells += other.cells;
         return *this;
@@ -64,19 +64,36 @@ struct Points {
     const std::uint8_t* wanted = nullptr;
     std::size_t wanted_count = 0;
 
-    [[nodiscard]] VIRIAL_INLINE std::size_t index(std::size_t i) const {
+    [[nodiscard]] VIRIAL_PORTABLE std::size_t index(std::size_t i) const {
         return subset != nullptr ? subset[i] : i;
     }
     [[nodiscard]] bool wants_field() const {
         return count > 0 && !(acceleration.empty() && potential.empty());
     }
 
-    [[nodiscard]] VIRIAL_INLINE bool is_wanted(std::size_t i) const {
+    [[nodiscard]] VIRIAL_PORTABLE bool is_wanted(std::size_t i) const {
         return wanted == nullptr || wanted[index(i)] != 0;
     }
     /// How many of the points need a result.
     [[nodiscard]] std::size_t targets() const {
         return !wants_field() ? 0 : wanted != nullptr ? wanted_count : count;
+    }
+
+    /// Calls `check(value, its sign, the two parts of its name)` for the input of point i.
+    VIRIAL_PORTABLE void for_fields(std::size_t i, const char* size_name, const auto& check) const {
+        const Point<Dim, double> point = (*this)[i];
+        for (int k = 0; k < Dim; ++k)
+            check(point.position[k], Sign::any, "position ", k == 0 ? "x" : k == 1 ? "y" : "z");
+        check(point.mass, Sign::non_negative, "mass", "");
+        check(point.size, Sign::non_negative, size_name, "");
+    }
+
+    [[nodiscard]] VIRIAL_PORTABLE bool has_valid_input(std::size_t i) const {
+        bool valid = true;
+        for_fields(i, "", [&](double value, Sign sign, auto... /*name*/) {
+            valid &= is_valid<Real>(value, sign);
+        });
+        return valid;
     }
 
     /// For a solver that visits the points out of order.
@@ -86,7 +103,7 @@ struct Points {
         if (!potential.empty()) VIRIAL_PREFETCH(&potential[index(i)]);
     }
 
-    VIRIAL_INLINE Point<Dim, double> operator[](std::size_t i) const {
+    VIRIAL_PORTABLE Point<Dim, double> operator[](std::size_t i) const {
         const std::size_t at = index(i);
         Point<Dim, double> point{{}, mass.empty() ? 0 : mass[at], size.empty() ? 0 : size[at]};
         VIRIAL_UNROLL
@@ -104,13 +121,13 @@ struct Problem {
     Points<Dim, Real> probes{};  ///< Tracers, or points that are not bodies.
     bool wants_exact = false;    ///< The integrator cannot bear the noise of a tree.
 
-    [[nodiscard]] bool wants_potential() const {
+    [[nodiscard]] constexpr bool wants_potential() const {
         return !sources.potential.empty() || !probes.potential.empty();
     }
 
     /// Writes the result at point i of the sources or the probes, given the sum without G.
-    VIRIAL_INLINE void store(const Points<Dim, Real>& points, std::size_t i,
-                             const FieldSum<Dim, double>& sum) const {
+    VIRIAL_PORTABLE void store(const Points<Dim, Real>& points, std::size_t i,
+                               const FieldSum<Dim, double>& sum) const {
         const std::size_t at = points.index(i);
         if (!points.acceleration.empty()) {
             VIRIAL_UNROLL

@@ -12,7 +12,7 @@
 namespace virial::detail::inline VIRIAL_ISA {
 
 template <int Dim, Precision Real>
-VIRIAL_INLINE bool has_finite_result(const Points<Dim, Real>& points, std::size_t i) {
+VIRIAL_PORTABLE bool has_finite_result(const Points<Dim, Real>& points, std::size_t i) {
     const std::size_t at = points.index(i);
     bool finite = points.potential.empty() || is_finite(points.potential[at]);
     if (!points.acceleration.empty())

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <type_traits>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
@@ -21,27 +20,30 @@ struct Survey {
     Interval size;
     double total_mass = 0;
 
+    VIRIAL_PORTABLE void include(const Point<Dim, double>& point) {
+        box.include(point.position);
+        mass.include(point.mass);
+        total_mass += point.mass;
+        size.include(point.size);
+    }
+
+    VIRIAL_PORTABLE void include(const Survey& part) {
+        box.include(part.box);
+        mass.include(part.mass);
+        total_mass += part.total_mass;
+        size.include(part.size);
+    }
+
     template <Precision Real>
     static Survey of(const Points<Dim, Real>& points, const Executor& executor) {
         return reduce_blocks(
             executor, points.count, light_block,
             [&](std::size_t begin, std::size_t end) {
                 Survey part;
-                for (std::size_t i = begin; i < end; ++i) {
-                    const Point<Dim, double> point = points[i];
-                    part.box.include(point.position);
-                    part.mass.include(point.mass);
-                    part.total_mass += point.mass;
-                    part.size.include(point.size);
-                }
+                for (std::size_t i = begin; i < end; ++i) part.include(points[i]);
                 return part;
             },
-            [](Survey& whole, const Survey& part) {
-                whole.box.include(part.box);
-                whole.mass.include(part.mass);
-                whole.total_mass += part.total_mass;
-                whole.size.include(part.size);
-            });
+            [](Survey& whole, const Survey& part) { whole.include(part); });
     }
 };
 
@@ -74,7 +76,7 @@ struct Scale {
     }
 
     template <Precision Work, int Dim>
-    [[nodiscard]] VIRIAL_INLINE Point<Dim, Work> apply(const Point<Dim, double>& point) const {
+    [[nodiscard]] VIRIAL_PORTABLE Point<Dim, Work> apply(const Point<Dim, double>& point) const {
         Point<Dim, Work> scaled{
             {}, static_cast<Work>(point.mass * mass), static_cast<Work>(point.size)};
         VIRIAL_UNROLL
@@ -85,8 +87,8 @@ struct Scale {
 
     /// A sum over scaled points, in the caller's units.
     template <int Dim, simd::Number T>
-    [[nodiscard]] VIRIAL_INLINE auto restore(const FieldSum<Dim, T>& sum) const {
-        using Wide = std::conditional_t<simd::Packed<T>, simd::Doubles, double>;
+    [[nodiscard]] VIRIAL_PORTABLE auto restore(const FieldSum<Dim, T>& sum) const {
+        using Wide = simd::InDouble<T>;
         const double per_depth = length / mass;
         FieldSum<Dim, Wide> restored{{}, sum.depth * Wide(per_depth)};
         VIRIAL_UNROLL

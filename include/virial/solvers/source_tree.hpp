@@ -4,6 +4,7 @@
 #include <virial/physics/multipole.hpp>
 #include <virial/physics/pair.hpp>
 #include <virial/simd/transpose.hpp>
+#include <virial/solvers/cell.hpp>
 #include <virial/solvers/sorted_points.hpp>
 
 #include <algorithm>
@@ -17,13 +18,13 @@ namespace virial::detail::inline VIRIAL_ISA {
 
 using simd::Doubles;
 
-/// What the walks read of a cell, or of one cell a lane.
+/// What the walks read of a cell, or of one cell a lane. `Measures` explains the fields.
 template <int Dim, simd::Number T>
 struct alignas(64) SourceCell {
     T mass;
-    T radius; ///< No body is farther from the centre of mass.
-    T extent; ///< The distance with which the terms that an expansion neglects scale.
-    T begin;  ///< The places of its bodies.
+    T radius;
+    T extent;
+    T begin; ///< The places of its bodies.
     T end;
     PerAxis<Dim, T> centre;
 };
@@ -31,12 +32,7 @@ struct alignas(64) SourceCell {
 template <int Dim, simd::Number T>
 struct alignas(64) CellShape {
     Symmetric<Dim, T> spread;
-    T mean_distance; ///< The fourth root of the mass-weighted mean of its fourth power.
-};
-
-struct CellSizes {
-    Interval range;
-    double mean = 0; ///< Weighted by mass.
+    T mean_distance;
 };
 
 /// One record a cell. Each is a cache line of doubles, so a pack's worth turns quickly into lanes.

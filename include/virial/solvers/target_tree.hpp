@@ -3,6 +3,7 @@
 #include <virial/core/box.hpp>
 #include <virial/parallel/executor.hpp>
 #include <virial/physics/pair.hpp>
+#include <virial/solvers/acceptance.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/solvers/tree_pass.hpp>
 #include <virial/tree/pool.hpp>
@@ -19,12 +20,6 @@
 #include <vector>
 
 namespace virial::detail::inline VIRIAL_ISA {
-
-/// Low estimates of the field at some targets, without G.
-struct Estimate {
-    double acceleration = 0;
-    double depth = 0; ///< Huge if no potentials are wanted, so that it limits nothing.
-};
 
 /// A ball around some targets.
 template <int Dim>

@@ -10,6 +10,22 @@
 
 namespace virial::detail::inline VIRIAL_ISA {
 
+/// Turns a problem whose sources are all the bodies into one whose probes are the tracers, unless
+/// it has probes already. The `indices` are those of the tracers, and then of the others.
+template <int Dim, Precision Real, SofteningPolicy Softening>
+VIRIAL_INLINE void split_tracers(Problem<Dim, Real, Softening>& problem,
+                                 const std::uint32_t* indices, std::size_t tracers) {
+    if (tracers == 0) return;
+    problem.sources.in_columns = false;
+    if (problem.probes.count == 0) {
+        problem.probes = problem.sources;
+        problem.probes.subset = indices;
+        problem.probes.count = tracers;
+    }
+    problem.sources.subset = indices + tracers;
+    problem.sources.count -= tracers;
+}
+
 /// Parts the bodies with mass from the tracers, so that no solver spends time on a zero mass.
 class TracerSplit {
 public:
@@ -25,16 +41,9 @@ public:
             indices_[mass[i] == 0 ? next_tracer++ : next_source++] = i;
     }
 
-    /// Turns a problem whose sources are all the bodies into one whose probes are the tracers.
     template <int Dim, Precision Real, SofteningPolicy Softening>
     VIRIAL_INLINE void apply(Problem<Dim, Real, Softening>& problem) const {
-        if (tracers_ == 0) return;
-        problem.sources.in_columns = false;
-        problem.probes = problem.sources;
-        problem.probes.subset = indices_.data();
-        problem.probes.count = tracers_;
-        problem.sources.subset = indices_.data() + tracers_;
-        problem.sources.count -= tracers_;
+        split_tracers(problem, indices_.data(), tracers_);
     }
 
 private:

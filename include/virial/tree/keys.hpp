@@ -55,17 +55,17 @@ constexpr std::uint64_t spread_bits(std::uint64_t bits) {
 template <int Dim>
 class Grid {
 public:
-    explicit Grid(const Box<Dim>& box) : side_(box.longest_side()) {
+    VIRIAL_PORTABLE explicit Grid(const Box<Dim>& box) : side_(box.longest_side()) {
         // Below this side the scale would overflow; such points count as coincident.
         constexpr double least_side = 1e-290;
-        scale_ = side_ > least_side ? cells / side_ : 0;
+        scale_ = side_ > least_side ? double{cells} / side_ : 0;
         for (int k = 0; k < Dim; ++k) corner_[k] = box.axes[k].low;
     }
 
-    [[nodiscard]] double side() const { return side_; }
+    [[nodiscard]] constexpr double side() const { return side_; }
 
-    [[nodiscard]] VIRIAL_INLINE Entry entry(const PerAxis<Dim, double>& point,
-                                            std::uint32_t index) const {
+    [[nodiscard]] VIRIAL_PORTABLE Entry entry(const PerAxis<Dim, double>& point,
+                                              std::uint32_t index) const {
         std::uint64_t key = 0;
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) {

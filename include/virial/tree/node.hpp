@@ -11,7 +11,7 @@ struct Range {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
 
-    [[nodiscard]] std::uint32_t size() const { return end - begin; }
+    [[nodiscard]] constexpr std::uint32_t size() const { return end - begin; }
     [[nodiscard]] bool overlaps(const Range& other) const {
         return (std::max)(begin, other.begin) < (std::min)(end, other.end);
     }
@@ -26,7 +26,7 @@ struct Node {
     std::uint8_t shared = 0; ///< The leading bits that its points' keys have in common.
     double side = 0;         ///< No side of the box around its points is longer.
 
-    [[nodiscard]] bool is_leaf() const { return children == 0; }
+    [[nodiscard]] constexpr bool is_leaf() const { return children == 0; }
 };
 
 using NodeList = std::span<const std::uint32_t>;

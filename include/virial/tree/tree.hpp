@@ -10,10 +10,11 @@
 #include <virial/tree/node.hpp>
 #include <virial/tree/pool.hpp>
 #include <virial/tree/sort.hpp>
+#include <virial/tree/split.hpp>
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -26,10 +27,6 @@ namespace virial::detail::tree::inline VIRIAL_ISA {
 /// Whether a cube is split into its quadrants or octants at once, or one axis at a time. Halves
 /// end in blocks, which are cut into full leaves.
 enum class Split { octants, halves };
-
-/// After this many halvings, cells are split by index, which ends the tree within 32 more levels.
-inline constexpr std::size_t max_halvings = 672;
-inline constexpr std::size_t max_depth = max_halvings + 32;
 
 /// Gives the position of the point with an index, and can be told that it will soon be asked.
 template <class F, int Dim>
@@ -127,7 +124,7 @@ private:
             Node& node = nodes_[i];
             if (node.points.size() <= leaf_size) return;
             if (!is_large(node)) resolve(node, position, executor);
-            for_children(node, [&](const Node& /*child*/) { ++node.children; });
+            splitter().for_children(node, [&](const Node& /*child*/) { ++node.children; });
         });
 
         std::size_t total = last;
@@ -139,18 +136,16 @@ private:
         for_nodes(first, last, executor, [&](std::size_t i) {
             std::size_t next = nodes_[i].first_child;
             if (!nodes_[i].is_leaf())
-                for_children(nodes_[i], [&](const Node& child) { nodes_[next++] = child; });
+                splitter().for_children(nodes_[i],
+                                        [&](const Node& child) { nodes_[next++] = child; });
         });
     }
 
-    [[nodiscard]] std::uint64_t key_difference(const Node& node) const {
-        if (depth_ * static_cast<std::size_t>(axes_) >= max_halvings) return 0;
-        return key_of(entries_[node.points.begin] ^ entries_[node.points.end - 1]);
-    }
+    [[nodiscard]] Splitter<Dim> splitter() const { return {entries_.data(), axes_, depth_}; }
 
     /// Shrinks a cell until its points lie in different children, with new keys if need be.
     void resolve(Node& node, const auto& position, const Executor& executor) {
-        if (key_difference(node) == 0) {
+        if (splitter().key_difference(node) == 0) {
             const auto index_at = [&](std::size_t place) { return index_of(entries_[place]); };
             const Box<Dim> box = reduce_blocks(
                 executor, node.points.size(), light_block,
@@ -163,17 +158,7 @@ private:
                 [](Box<Dim>& whole, const Box<Dim>& part) { whole.include(part); });
             sort(node, box, position, index_at, executor);
         }
-        if (const std::uint64_t difference = key_difference(node)) {
-            const int shared =
-                (Dim * key_levels<Dim> - 64 + std::countl_zero(difference)) / axes_ * axes_;
-            node = narrowed(node, shared);
-        }
-    }
-
-    static Node narrowed(Node node, int shared) {
-        node.side /= static_cast<double>(1U << (shared / Dim - node.shared / Dim));
-        node.shared = static_cast<std::uint8_t>(shared);
-        return node;
+        splitter().shrink(node);
     }
 
     /// Makes the node the cube around `box`, and orders its points by their keys in that cube.
@@ -193,30 +178,6 @@ private:
                      std::span{coordinates_[0]}.subspan(first, node.points.size()), executor);
         node.side = grid.side();
         node.shared = 0;
-    }
-
-    /// Coincident points are split into equal runs, so that no leaf is ever large.
-    void for_children(const Node& node, const auto& visit) const {
-        const bool coincident = key_difference(node) == 0;
-        const Entry* const entries = entries_.data();
-        Node child{.points = {0, node.points.begin}, .shared = node.shared, .side = node.side};
-        if (!coincident) child = narrowed(child, node.shared + axes_);
-        const auto octant = [&](Entry entry) { return octant_of<Dim>(entry, node.shared, axes_); };
-        for (unsigned part = 0; child.points.end < node.points.end; ++part) {
-            const std::uint32_t begin = child.points.begin = child.points.end;
-            if (coincident) {
-                child.octant = static_cast<std::uint8_t>(part);
-                child.points.end =
-                    (std::min)(node.points.end, begin + ((node.points.size() - 1) >> axes_) + 1);
-            } else {
-                child.octant = static_cast<std::uint8_t>(octant(entries[begin]));
-                const Entry* const end = std::partition_point(
-                    entries + begin, entries + node.points.end,
-                    [&](Entry entry) { return octant(entry) == child.octant; });
-                child.points.end = static_cast<std::uint32_t>(end - entries);
-            }
-            visit(child);
-        }
     }
 
     std::vector<Entry> entries_;
