@@ -9,3 +9,8 @@ foreach(suite files solvers steps)
   target_include_directories(bench_${suite} PRIVATE ../tests)
 endforeach()
 target_link_libraries(bench_files PRIVATE virial::hdf5)
+
+if(TARGET virial::mpi)
+  add_executable(bench_ranks ranks.cpp)
+  target_link_libraries(bench_ranks PRIVATE virial_solvers virial::mpi)
+endif()

@@ -1,6 +1,6 @@
 # The opt-in components. Each macro defines its target if it finds what that needs. They run in the
 # consumer's project, because what they find depends on its compilers.
-set(virial_components hdf5 cuda)
+set(virial_components hdf5 cuda mpi)
 
 macro(virial_define_component name)
   add_library(virial::${name} INTERFACE IMPORTED GLOBAL)
@@ -13,6 +13,14 @@ macro(virial_find_hdf5)
   find_package(HDF5 QUIET COMPONENTS C GLOBAL)
   if(HDF5_FOUND)
     virial_define_component(hdf5 HDF5::HDF5)
+  endif()
+endmacro()
+
+macro(virial_find_mpi)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX GLOBAL)
+  if(MPI_CXX_FOUND)
+    virial_define_component(mpi MPI::MPI_CXX)
   endif()
 endmacro()
 

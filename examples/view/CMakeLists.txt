@@ -21,7 +21,7 @@ file(CONFIGURE OUTPUT shaders.hpp CONTENT "#pragma once\nnamespace view::shaders
 add_executable(virial_view hud.cpp live_scene.cpp main.cpp playback.cpp renderer.cpp viewer.cpp)
 set_target_properties(virial_view PROPERTIES OUTPUT_NAME virial-view)
 target_include_directories(virial_view PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(virial_view PRIVATE virial_setup virial_gpu PkgConfig::VIEWER Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(virial_view PRIVATE virial_setup virial_alone virial_gpu PkgConfig::VIEWER Threads::Threads ${CMAKE_DL_LIBS})
 if(VIRIAL_INSTALL)
   install(TARGETS virial_view OPTIONAL)
 endif()

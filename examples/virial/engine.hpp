@@ -36,7 +36,12 @@ public:
     /// A system in 2D is given as lying in the plane z = 0.
     virtual virial::Diagnostics<3> diagnostics(bool exact) = 0;
     [[nodiscard]] virtual virial::Bodies<3> bodies() const = 0;
-    /// The start of a report: what is computed, and how.
+    /// Those of 10, 50 and 90% of the mass.
+[[nodiscard]] virtual std::vector<double> radii() const = 0;
+/// Returns the file that this process has written, if any.
+[[nodiscard]] virtual std::filesystem::path write(const std::filesystem::path& path, const virial::WriteOptions& options) const = 0;
+
+/// The start of a report: what is computed, and how.
     [[nodiscard]] virtual Report describe() const = 0;
     [[nodiscard]] virtual virial::AnyIntegrator integrator() const = 0;
 
@@ -58,7 +63,7 @@ public:
 Report description(std::size_t bodies, int dim, double G, std::string_view kernel,
                    std::string_view solver);
 
-/// Each instance is compiled on its own, from engine.cpp.
+/// Each instance is compiled on its own, from the program's engine.cpp.
 template <int Dim>
 std::unique_ptr<Engine> make_engine(Setup setup);
 

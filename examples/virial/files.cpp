@@ -1,6 +1,7 @@
 #include "files.hpp"
 
 #include "report.hpp"
+#include "team.hpp"
 
 #include <virial/io/formats.hpp>
 
@@ -118,7 +119,7 @@ void note_losses(Format format, const virial::Bodies<3>& bodies, double G) {
 }
 
 void require_writable(const std::string& path) {
-    if (!path.empty() && !std::filesystem::is_other(path))
+    if (team::leads() && !path.empty() && !std::filesystem::is_other(path))
         const virial::FileReplacement trial{path};
 }
 

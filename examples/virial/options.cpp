@@ -2,6 +2,7 @@
 
 #include "config.hpp"
 #include "shared_options.hpp"
+#include "team.hpp"
 
 #include <virial/core/error.hpp>
 
@@ -96,7 +97,7 @@ void add_commands(CLI::App& app, Options& options) {
     CLI::App* info = add_command("info", "Print the mass, energy, momenta and radii of the bodies");
     info->add_option("--profile", options.profile, "Write the density profile to this CSV file");
     info->add_option("--component", options.component, "Keep only the bodies of this component")
-        ->check(one_of({"gas", "halo", "disc", "bulge", "star", "boundary"}));
+        ->check(one_of({virial::component_names.begin(), virial::component_names.end()}));
 
     CLI::App* convert = add_command("convert", "Write the bodies in another format");
     convert
@@ -178,7 +179,7 @@ std::optional<Options> parse_view_options(int argc, const char* const* argv) {
 
 std::optional<Options> parse_options(int argc, const char* const* argv) {
     Options options;
-    CLI::App app{"Gravitational N-body simulation.", "virial"};
+    CLI::App app{"Gravitational N-body simulation.", team::program};
     add_commands(app, options);
     app.require_subcommand(0, 1);
     app.footer(

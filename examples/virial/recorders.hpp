@@ -7,8 +7,7 @@
 #include "growing_csv.hpp"
 #include "plan.hpp"
 #include "snapshot_folder.hpp"
-
-#include <virial/diagnostics/profile.hpp>
+#include "team.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -19,7 +18,8 @@ namespace cli {
 
 class Recorders {
 public:
-    Recorders(Engine& engine, Plan& plan, int dim) : engine_(engine), plan_(plan), dim_(dim) {
+    Recorders(Engine& engine, Plan& plan) : engine_(engine), plan_(plan) {
+if (!team::leads()) return;
         for (const Ledger* ledger : {&plan.log, &plan.snapshots, &plan.event_log})
             GrowingCsv::require_intact(*ledger);
         if (!plan.snapshots.path.empty()) {
@@ -43,27 +43,29 @@ public:
     }
 
     void log(const virial::Diagnostics<3>& now) {
-        if (!log_) return;
+        if (plan_.log.path.empty()) return;
+const std::vector<double> radii = engine_.radii();
+if (!log_) return;
         const auto& p = now.momentum;
         const auto& l = now.angular_momentum;
-        const std::vector<double> radii = virial::lagrangian_radii(engine_.bodies());
+        
         log_->row(engine_.steps(), engine_.time(), now.energy(), energy_error(now),
                   now.kinetic_energy, now.potential_energy, now.virial_ratio(), p.x(), p.y(), p.z(),
                   l.x(), l.y(), l.z(), radii[0], radii[1], radii[2], plan_.energy_lost);
     }
 
     void snapshot() {
-        if (!index_) return;
+        if (plan_.snapshots.path.empty()) return;
         const std::string name =
             numbered("snapshot", plan_.snapshot_count, extension_of(plan_.snapshot_format));
-        write(unsynced_.emplace_back(folder() / name), plan_.snapshot_format);
+        write(folder() / name, plan_.snapshot_format);
         ++plan_.snapshot_count;
-        index_->row(name, engine_.steps(), engine_.time());
+        if (index_) index_->row(unsynced_.back().empty() ? name : unsynced_.back().filename().string(), engine_.steps(), engine_.time());
     }
 
     void output() {
         if (!plan_.output.empty())
-            write(unsynced_.emplace_back(plan_.output), *plan_.writing.format);
+            write(plan_.output, *plan_.writing.format);
     }
 
     void event(const virial::Event& event, const std::string& response) {
@@ -97,16 +99,16 @@ private:
         return std::filesystem::path{plan_.snapshots.path}.parent_path();
     }
 
-    void write(const std::filesystem::path& path, virial::Format format) const {
+    void write(const std::filesystem::path& path, virial::Format format) {
         virial::WriteOptions options = plan_.writing;
         options.time = engine_.time();
         options.format = format;
-        write_bodies(path, engine_.bodies(), dim_, options);
+        unsynced_.push_back(engine_.write(path, options));
     }
 
     Engine& engine_;
     Plan& plan_;
-    int dim_;
+    
     std::optional<GrowingCsv> log_;
     std::optional<GrowingCsv> index_;
     std::optional<GrowingCsv> events_;

@@ -4,6 +4,7 @@
 #include "plan.hpp"
 #include "presets.hpp"
 #include "report.hpp"
+#include "team.hpp"
 
 #include <virial/core/units.hpp>
 #include <virial/diagnostics/moments.hpp>
@@ -47,12 +48,12 @@ bool flies_apart(const Bodies<3>& bodies) {
         spread += bodies.masses()[i] * (bodies.positions()[i] - sums.centre_of_mass).norm();
     const double own_kinetic =
         sums.kinetic_energy - sums.momentum.dot(sums.centre_of_mass_velocity) / 2;
-    return bodies.size() > few_sources && own_kinetic * spread > 300 * std::pow(sums.total_mass, 3);
+    return team::total(static_cast<double>(bodies.size())) > few_sources && team::total(own_kinetic) * team::total(spread) > 300 * std::pow(team::total(sums.total_mass), 3);
 }
 
 Preset load_file(const Options& options) {
     require_no_shape(options);
-    Snapshot file = read_bodies(options.input, options.columns);
+    Snapshot file = team::read(options);
     if (file.format == Format::checkpoint && options.command == "run")
         fail(options.input,
              " is a checkpoint; continue it with resume, or convert it to start anew");
@@ -63,7 +64,7 @@ Preset load_file(const Options& options) {
         note("Horizons gives no mass; taking the first row, as a tracer");
     for (const std::string& column : file.ignored_columns)
         note("ignoring the column '", column, "'");
-    if (const auto gas = std::ranges::count(file.bodies.components(), Component::gas))
+    if (const auto gas = static_cast<std::uint64_t>(team::total(static_cast<double>(std::ranges::count(file.bodies.components(), Component::gas)))))
         note("the ", gas, " gas bodies are loaded as plain mass, with no pressure");
 
     if (given_G(options)) {
@@ -79,7 +80,7 @@ Preset load_file(const Options& options) {
             fail(options.input, " does not hold G, and with G = 1 its bodies would fly apart; ",
                  advice);
         note("the file does not hold G, so it is 1; if that is wrong, ", advice);
-    } else if (moves(options) && (flies_apart(file.bodies) || total_mass(file.bodies) > 1e15)) {
+    } else if (moves(options) && (flies_apart(file.bodies) || team::total(total_mass(file.bodies)) > 1e15)) {
         note("G is 1, which does not seem to suit these bodies; set --G or --units");
     }
     Preset input{std::move(file), {}};
@@ -129,7 +130,7 @@ void choose_softening(const Options& options, const Preset& input, Setup& setup)
     if (setup.kernel.empty() && options.input == default_scene && !by_component)
         setup.kernel = RadiusPlummer::name;
     if (setup.kernel.empty()) {
-        setup.kernel = setup.bodies.softenings().empty() ? Plummer::name : Spline::name;
+        setup.kernel = team::any(!setup.bodies.softenings().empty()) ? Spline::name : Plummer::name;
         if (setup.kernel == Spline::name && !by_component && options.command != "convert")
             note("the bodies have their own softening lengths, so the kernel is spline");
     }
@@ -158,8 +159,8 @@ AnyIntegrator choose_integrator(const Options& options, const Setup& setup) {
 } // namespace
 
 bool Setup::is_softened() const {
-    if (kernel == RadiusPlummer::name) return softening != 0 || !bodies.radii().empty();
-    return softening > 0 || (kernel == Spline::name && !bodies.softenings().empty());
+    if (kernel == RadiusPlummer::name) return softening != 0 || team::any(!bodies.radii().empty());
+    return softening > 0 || (kernel == Spline::name && team::any(!bodies.softenings().empty()));
 }
 
 Executor choose_executor(int threads) {
@@ -193,7 +194,7 @@ Setup load(const Options& options) {
     setup.solver = choose_solver(options);
     setup.solver.validate();
     Preset input = options.input.starts_with(preset_prefix)
-                       ? make_preset(options, given_G(options), given_units(options))
+                       ? team::make(options, given_G(options), given_units(options))
                        : load_file(options);
     Snapshot& snapshot = input.snapshot;
     setup.bodies = std::move(snapshot.bodies);

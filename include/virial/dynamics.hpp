@@ -2,6 +2,7 @@
 
 #include <virial/core/bodies.hpp>
 #include <virial/core/column.hpp>
+#include <virial/diagnostics/moments.hpp>
 #include <virial/forces/extra_force.hpp>
 #include <virial/forces/pins.hpp>
 #include <virial/gravity.hpp>
@@ -61,6 +62,17 @@ public:
     }
     static void fetch() {}
 
+/// One that spans processes does its part of these: around each call that all of them make with
+/// the same `argument`, before a step, and when a step is about to be kept.
+VIRIAL_INLINE static void together(double /*time*/, double /*dt*/, double /*argument*/, const auto& call) { call(); }
+static void begin_step() {}
+static void confirm_step() {}
+
+[[nodiscard]] Moments<Dim> merged(const Moments<Dim>& own) const { return own; }
+[[nodiscard]] double total(double own) const { return own; }
+/// The exact potential energy of the bodies here in the field of those elsewhere, halved.
+static double foreign_energy() { return 0; }
+
     /// Must follow every change.
     void forget() {
         posed_.problem.reset();
@@ -83,7 +95,9 @@ public:
         repair(own, time);
     }
 
-    VIRIAL_INLINE void accelerate(double time) {
+    void evaluate_at(const Targets<Dim, Real>& targets, const Field<Dim, Real>& field) { gravity.evaluate_at(targets, sources_of(bodies), field); }
+
+VIRIAL_INLINE void accelerate(double time) {
         gravity.solve(problem());
         if (!is_surely_valid(memory.acceleration)) [[unlikely]]
             repair(problem(), time);

@@ -4,6 +4,7 @@
 #include <virial/simulation.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <optional>
@@ -21,11 +22,11 @@ std::optional<double> suggested_step(Sim& sim, double accuracy = default_step_ac
     require_valid(accuracy, Sign::positive, "the accuracy of the step");
     const auto settings = sim.settings();
     const auto a = sim.accelerations();
-    const Moments<Sim::dimension> sums = moments(sim.bodies());
+    const Moments<Sim::dimension> sums = sim.moments();
     const double total = sums.total_mass;
     double virial = 0;
     double sources = 0;
-    std::optional<double> step;
+    double step = max_magnitude<double>;
     for (std::size_t i = 0; i < a.size(); ++i) {
         const double length = detail::pair_length(settings.softening, sim.bodies(), i, i);
         const double mass = sim.bodies().masses()[i];
@@ -41,14 +42,17 @@ std::optional<double> suggested_step(Sim& sim, double accuracy = default_step_ac
             mass > 0 ? (1 + 30 * mass / total) * peak * settings.G * mass / square(length) : 0;
         const double pull = (std::max)(a[i].template cast<double>().norm(), given);
         if (pull > 0)
-            step = (std::min)(step.value_or(max_magnitude<double>),
+            step = (std::min)(step,
                               detail::step_for(accuracy, length, pull));
     }
-    // A cold cloud shrinks until its own motion or its graininess stops it.
+    using Parts = std::array<double, 3>;
+const auto [all_virial, all_sources, least] = detail::PlacementOf<decltype(settings.solver)>::merged(settings.solver, Parts{virial, sources, step},
+  [](Parts& whole, const Parts& part) { whole = {whole[0] + part[0], whole[1] + part[1], (std::min)(whole[2], part[2])}; });
+if (least == max_magnitude<double>) return std::nullopt;
+if (all_virial <= 0) return least;
+// A cold cloud shrinks until its own motion or its graininess stops it.
     const double warmth = 2 * sums.kinetic_energy - sums.momentum.dot(sums.centre_of_mass_velocity);
-    if (step && virial > 0)
-        *step *= (std::min)(1.0, (std::max)(1.5 * warmth / virial, 2 / std::cbrt(sources)));
-    return step;
+    return least * (std::min)(1.0, (std::max)(1.5 * warmth / all_virial, 2 / std::cbrt(all_sources)));
 }
 
 } // namespace virial::inline VIRIAL_ISA

@@ -76,7 +76,10 @@ public:
 
     [[nodiscard]] BodyId next() const { return next_; }
 
-    /// Gives an id to the body that follows the first `size`.
+    /// No id below this will be given out.
+void skip_to(BodyId next) { next_ = (std::max)(next_, next); }
+
+/// Gives an id to the body that follows the first `size`.
     BodyId append(std::size_t size) {
         if (next_ > last_id) fail("there is no id left for a body");
         if (size == 0) first_ = next_;

@@ -31,6 +31,8 @@ inline namespace VIRIAL_ISA {
 template <class Sim>
     requires Dimension<Sim::dimension>
 class Events {
+static_assert(!Sim::is_distributed, "events need all the bodies in one process");
+
 public:
     /// A run that is resumed brings its `energy_lost` so far.
     Events(Sim& simulation, const EventSettings& settings, double energy_lost = 0)

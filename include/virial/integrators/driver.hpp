@@ -79,12 +79,13 @@ private:
             const double now = clock.time();
             const double next = left == 0 && end ? *end : clock.time(ticks);
             const double step = is_short ? next - now : dt;
-            if (!dynamics.step_elsewhere(integrator, step))
+            dynamics.begin_step();
+if (!dynamics.step_elsewhere(integrator, step))
                 system.take_step(now, static_cast<double>(count) * step, next,
                                  [&]() VIRIAL_INLINE_LAMBDA {
                                      if (batch == 1) call_step(integrator, system, step, workspace);
                                      else call_steps(integrator, system, step, count, workspace);
-                                 });
+}, [&] { dynamics.confirm_step(); });
             if (is_short) clock.set(next);
             else clock.tick(ticks, next);
             steps += count;
@@ -102,7 +103,7 @@ private:
             Progress done{};
             system.take_step(clock.time(), 0, clock.time(), [&] {
                 done = call_advance(integrator, system, end, most_steps, workspace);
-            });
+}, [] {});
             clock.set(done.time);
             steps += done.steps;
             most_steps -= done.steps;

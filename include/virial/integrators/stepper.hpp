@@ -64,8 +64,9 @@ public:
         memory_.continues = false;
     }
 
-    /// Lets `move()` take the bodies from the time `start` by dt, to `end`.
-    VIRIAL_INLINE void take_step(double start, double dt, double end, const auto& move) {
+    /// Lets `move()` take the bodies from the time `start` by dt, to `end`. `confirm()` may still
+/// refuse the step.
+    VIRIAL_INLINE void take_step(double start, double dt, double end, const auto& move, const auto& confirm) {
         start_ = start;
         end_ = end;
         dt_ = dt;
@@ -76,6 +77,7 @@ public:
         move();
         if (moved_) check(x_, "position");
         check(v_, "velocity");
+confirm();
         in_step_ = false;
         memory_.continues = true;
     }

@@ -94,35 +94,38 @@ CheckpointInfo checkpoint_info(const Sim& sim) {
             {}};
 }
 
-/// Saves the state and every setting but the executor. A failure leaves the old file whole.
+} // namespace VIRIAL_ISA
+
+namespace detail::inline VIRIAL_ISA {
+
+/// `bodies(archive)` saves the bodies, or says where they are.
 template <Checkpointable Sim>
-void save_checkpoint(const std::filesystem::path& path, const Sim& sim, std::string note = {}) {
+void save(const std::filesystem::path& path, const Sim& sim, std::string note, const auto& bodies) {
     CheckpointInfo info = checkpoint_info(sim);
     info.note = std::move(note);
-    detail::CheckpointWriter out{path};
+    CheckpointWriter out{path};
     info.archive(out);
+    bodies(out);
     Sim& unchanged = const_cast<Sim&>(sim); // Saving only reads.
-    const_cast<Bodies<Sim::dimension, typename Sim::Scalar>&>(sim.bodies()).archive(out);
     unchanged.archive_settings(out);
     unchanged.archive_state(out);
     out.commit();
 }
 
-/// As `load_checkpoint`, but `prepare(sim)` adds the extra forces and may
-/// set its executor.
+/// Loads into a new simulation.
 template <Checkpointable Sim>
-Sim load_checkpoint_with(const std::filesystem::path& path,
-                         const std::invocable<Sim&> auto& prepare) {
-    detail::CheckpointReader in{path};
+void load(const std::filesystem::path& path, Sim& sim, const auto& bodies, const auto& prepare) {
+    CheckpointReader in{path};
     CheckpointInfo saved;
     saved.archive(in);
-    Sim sim{{}, {.dt = 1, .G = saved.G}};
-
     const CheckpointInfo own = checkpoint_info(sim);
     if (saved.dimension != own.dimension || saved.precision != own.precision)
         fail(in.context(), "it is in ", saved.dimension, "D and ", saved.precision,
              ", but the simulation is in ", own.dimension, "D and ", own.precision);
-    sim.edit([&](auto& bodies) { bodies.archive(in); });
+    auto settings = sim.settings();
+    settings.G = saved.G;
+    sim.set_settings(settings);
+    bodies(in);
     sim.archive_settings(in);
     prepare(sim);
     if (saved.forces != sim.force_names()) {
@@ -136,7 +139,30 @@ Sim load_checkpoint_with(const std::filesystem::path& path,
     }
     sim.archive_state(in);
     in.finish();
-    return sim;
+}
+
+} // namespace detail::inline VIRIAL_ISA
+
+inline namespace VIRIAL_ISA {
+
+/// Saves the state and every setting but the executor. A failure leaves the old file whole.
+template <Checkpointable Sim>
+void save_checkpoint(const std::filesystem::path& path, const Sim& sim, std::string note = {}) {
+    static_assert(!Sim::is_distributed, "use mpi::save_checkpoint");
+    detail::save(path, sim, std::move(note), [&](Archive& out) {
+        const_cast<Bodies<Sim::dimension, typename Sim::Scalar>&>(sim.bodies()).archive(out);
+    });
+}
+
+/// As `load_checkpoint`, but `prepare(sim)` adds the extra forces and may
+/// set its executor.
+template <Checkpointable Sim>
+Sim load_checkpoint_with(const std::filesystem::path& path,
+                         const std::invocable<Sim&> auto& prepare) {
+static_assert(!Sim::is_distributed, "use mpi::load_checkpoint");
+Sim sim{{}, {.dt = 1}};
+detail::load(path, sim, [&](Archive& in) { sim.edit([&](auto& bodies) { bodies.archive(in); }); }, prepare);
+return sim;
 }
 
 /// The simulation as it was saved, which continues with the same bits. It needs the same extra

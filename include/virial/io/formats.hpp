@@ -36,7 +36,7 @@ inline Format format_by_content(const std::filesystem::path& path) {
     if (!std::filesystem::exists(path, error)) {
         // The base name of a snapshot in several files.
         if (format_by_name(path) == Format::hdf5) return Format::hdf5;
-        if (std::filesystem::exists(path.string() + ".0", error)) return Format::gadget1;
+        if (detail::GadgetParts::first_of_set(path, "")) return Format::gadget1;
     }
     if (!std::filesystem::is_regular_file(path, error)) return Format::text;
     detail::BinaryReader in{path};

@@ -19,6 +19,26 @@ inline constexpr std::uint32_t gadget_label_size = 8;
 inline constexpr std::string_view gadget_tag = "virial";
 enum GadgetFlag : char { with_G = 1, with_units = 2, with_remainders = 4 };
 
+inline constexpr std::size_t gadget_tag_offset = 216;
+inline constexpr std::size_t gadget_high_words_offset = 168;
+
+/// What follows the tag.
+struct GadgetExtras {
+    std::uint8_t dimension = 3;
+    std::uint8_t flags = 0;
+    double G = 0;
+    Units units{0, 0, 0};
+
+    void for_fields(const auto& field) {
+        field(222, dimension);
+        field(223, flags);
+        field(224, G);
+        field(232, units.length);
+        field(240, units.mass);
+        field(248, units.time);
+    }
+};
+
 /// yt takes all numbers for floats. So doubles are stored as floats, and in blocks at the end,
 /// which other programs pass over, as the count of doubles from each float to the true value.
 inline std::int64_t remainder_of(double value) {

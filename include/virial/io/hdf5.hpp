@@ -43,16 +43,23 @@ public:
         BodyColumns<3, double>& columns = parts.columns;
         for_types([&](std::size_t type, const Object& group) {
             const std::size_t first = parts.extend(header, type);
-            const std::size_t count = header.count[type];
+            const std::size_t count = parts.slice.taken(header.count[type]);
+const std::size_t skipped = parts.slice.skipped(header.count[type]);
+if (count == 0) return;
+const auto read_vectors = [&](const char* name, VectorColumn<3, double>& vectors) {
+const Object dataset = group.open(name);
+require_rows(dataset, header.count[type], 3);
+read_rows(dataset, skipped, first, count, vectors);
+};
             const auto read_array = [&](const char* name, auto* values) {
                 const Object dataset = group.open(name);
-                require_rows(dataset, count, 1);
-                dataset.transfer(H5Dread, 0, count, 1, values + first);
+require_rows(dataset, header.count[type], 1);
+dataset.transfer(H5Dread, skipped, count, 1, values + first);
             };
-            read_vectors(group.open("Coordinates"), first, count, columns.position);
+            read_vectors("Coordinates", columns.position);
             if (const char* name = group.has("Velocity") ? "Velocity" : "Velocities";
                 group.has(name))
-                read_vectors(group.open(name), first, count, columns.velocity);
+                read_vectors(name, columns.velocity);
             if (header.mass[type] == 0)
                 read_array(group.has("Mass") ? "Mass" : "Masses", columns.mass.data());
             if (group.has("ParticleIDs")) read_array("ParticleIDs", parts.ids.data());
@@ -142,9 +149,8 @@ private:
             fail(dataset.context, "the file does not hold its ", rows, " rows");
     }
 
-    void read_vectors(const Object& dataset, std::size_t first, std::size_t count,
-                      VectorColumn<3, double>& vectors) const {
-        require_rows(dataset, count, 3);
+    static void read_rows(const Object& dataset, std::size_t skipped, std::size_t first, std::size_t count,
+                      VectorColumn<3, double>& vectors) {
         // A compressed chunk is unpacked whole for any part of it.
         std::array<hsize_t, 2> chunk{1, 1};
         const Object layout{H5Dget_create_plist(dataset), dataset.context};
@@ -155,7 +161,7 @@ private:
         std::vector<double> rows(3 * most);
         for (std::size_t begin = 0; begin < count; begin += most) {
             const std::size_t some = (std::min)(most, count - begin);
-            dataset.transfer(H5Dread, begin, some, 3, rows.data());
+            dataset.transfer(H5Dread, skipped + begin, some, 3, rows.data());
             const auto take = into_vectors(vectors);
             for (std::size_t i = 0; i < some; ++i) take(first + begin + i, &rows[3 * i]);
         }
@@ -168,8 +174,14 @@ inline void write_header(const Object& file, const GadgetHeader& header) {
     const Object group = file.make_group("Header");
     const std::vector<std::uint32_t> count(header.count.begin(), header.count.end());
     group.set("NumPart_ThisFile", count);
-    group.set("NumPart_Total", count);
-    group.set("NumPart_Total_HighWord", std::vector<std::uint32_t>(count.size()));
+    std::vector<std::uint32_t> low;
+std::vector<std::uint32_t> high;
+for (const std::uint64_t total : header.total) {
+low.push_back(static_cast<std::uint32_t>(total));
+high.push_back(static_cast<std::uint32_t>(total >> 32));
+}
+group.set("NumPart_Total", low);
+group.set("NumPart_Total_HighWord", high);
     group.set("MassTable", header.mass);
     group.set("Time", header.time);
     group.set("Redshift", header.redshift);
@@ -202,7 +214,7 @@ void write_dataset(const Object& parent, const char* name, const TypeGroup& grou
 }
 
 template <Precision Real>
-void write(const std::filesystem::path& path, const Bodies<3>& bodies, int dimension,
+void write_as(const std::filesystem::path& path, const Bodies<3>& bodies, int dimension,
            const WriteOptions& options) {
     if (sizeof(Real) == 4) require_floats(path, bodies);
     const auto groups = group_by_type(bodies, gadget_types, std::identity{});
@@ -232,20 +244,28 @@ void write(const std::filesystem::path& path, const Bodies<3>& bodies, int dimen
     replacement.commit();
 }
 
+inline void write(const std::filesystem::path& path, const Bodies<3>& bodies, int dimension, const WriteOptions& options) {
+    if (options.single_precision) write_as<float>(path, bodies, dimension, options);
+    else write_as<double>(path, bodies, dimension, options);
+}
+
+inline Snapshot read(const std::filesystem::path& path, Portion portion) {
+    const Silence silence;
+    return GadgetParts::read<File>(path, path.extension().string(), portion);
+}
+
 } // namespace detail::hdf5
 
 /// Reads a snapshot, or all its files base.K.hdf5 if `path` is one of them or base.hdf5.
 inline Snapshot read_hdf5(const std::filesystem::path& path) {
-    const detail::hdf5::Silence silence;
-    return detail::GadgetParts::read<detail::hdf5::File>(path, path.extension().string());
+    return detail::hdf5::read(path, {});
 }
 
 template <int Dim, Precision Real>
 void write_hdf5(const std::filesystem::path& path, const Bodies<Dim, Real>& bodies,
                 const WriteOptions& options = {}) {
     detail::write_in_space(bodies, options, [&](const Bodies<3>& solid, const WriteOptions& how) {
-        if (how.single_precision) detail::hdf5::write<float>(path, solid, Dim, how);
-        else detail::hdf5::write<double>(path, solid, Dim, how);
+        detail::hdf5::write(path, solid, Dim, how);
     });
 }
 

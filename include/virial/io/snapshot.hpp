@@ -6,6 +6,7 @@
 #include <virial/core/dimension.hpp>
 #include <virial/core/units.hpp>
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <optional>
@@ -28,6 +29,25 @@ struct Snapshot {
     std::vector<std::string> ignored_columns;
 };
 
+namespace detail {
+
+/// What all files of one Gadget snapshot have in common.
+struct FileSet {
+    std::int64_t files = 0;
+    std::array<std::uint64_t, 6> total{};
+    std::array<double, 6> mass{}; ///< 0 if each body has its own.
+    double box = 0;
+    BodyId next_id = 0;
+};
+
+/// Part `index` of `count` equal ones.
+struct Portion {
+    std::uint64_t index = 0;
+    std::uint64_t count = 1;
+};
+
+} // namespace detail
+
 /// Each format stores those of the first four that it can.
 struct WriteOptions {
     double time = 0;
@@ -38,6 +58,7 @@ struct WriteOptions {
     /// By default, big-endian for Tipsy and little-endian for Gadget.
     std::optional<std::endian> byte_order{};
     bool single_precision = false; ///< Always so for bodies in float.
+std::optional<detail::FileSet> set{}; ///< Filled in by `mpi::write_snapshot`.
 };
 
 namespace detail {

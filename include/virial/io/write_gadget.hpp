@@ -24,15 +24,14 @@ inline std::string gadget_header_bytes(const GadgetHeader& header, bool has_rema
         encode(&bytes[offset], static_cast<T>(value), order);
     });
     encode(&bytes[152], 1.0, order); // The Hubble parameter, by which readers divide.
-    bytes.replace(216, gadget_tag.size(), gadget_tag);
-    bytes[222] = static_cast<char>(header.dimension);
-    bytes[223] = static_cast<char>((header.G ? with_G : 0) + (header.units ? with_units : 0) +
-                                   (has_remainders ? with_remainders : 0));
-    const Units units = header.units.value_or(Units{0, 0, 0});
-    std::size_t offset = 216;
-    for (const double value : {header.G.value_or(0), units.length, units.mass, units.time})
-        encode(&bytes[offset += 8], value, order);
-    return bytes;
+    for (std::size_t type = 0; type < gadget_types; ++type)
+encode(&bytes[gadget_high_words_offset + 4 * type], static_cast<std::uint32_t>(header.total[type] >> 32), order);
+bytes.replace(gadget_tag_offset, gadget_tag.size(), gadget_tag);
+GadgetExtras{static_cast<std::uint8_t>(header.dimension),
+  static_cast<std::uint8_t>((header.G ? with_G : 0) + (header.units ? with_units : 0) + (has_remainders ? with_remainders : 0)),
+  header.G.value_or(0), header.units.value_or(Units{0, 0, 0})}
+  .for_fields([&](std::size_t offset, Stored auto value) { encode(&bytes[offset], value, order); });
+return bytes;
 }
 
 class GadgetWriter {
@@ -43,7 +42,7 @@ public:
           groups_(group_by_type(bodies, gadget_types, std::identity{})),
           header_(GadgetHeader::of(bodies, groups_, dimension, options)),
           order_(options.byte_order.value_or(std::endian::little)),
-          labelled_(options.format == Format::gadget2), out_(path, order_) {
+          labelled_(options.format == Format::gadget2), next_id_(options.set ? options.set->next_id : columns_.ids.next()), out_(path, order_) {
         constexpr std::size_t most =
             0x7ffffff0 / 32; // Other programs read a block's size as signed.
         if (groups_.size() > gadget_types)
@@ -91,7 +90,7 @@ private:
               [&] { out_.file.write(gadget_header_bytes(header_, with_remainder, order_)); });
         numbers<Real, 3>("POS ", all, from_vectors(columns_.position));
         numbers<Real, 3>("VEL ", all, from_vectors(columns_.velocity));
-        if (columns_.ids.next() <= BodyId{1} << 32)
+        if (next_id_ <= BodyId{1} << 32)
             numbers<std::uint32_t, 1>("ID  ", all, from_ids(columns_.ids));
         else numbers<std::uint64_t, 1>("ID  ", all, from_ids(columns_.ids));
         numbers<Real, 1>("MASS", own_mass(), from_column(columns_.mass));
@@ -150,6 +149,7 @@ private:
     GadgetHeader header_;
     std::endian order_;
     bool labelled_;
+BodyId next_id_;
     BinaryWriter out_;
 };
 

@@ -33,6 +33,8 @@ struct RealTimeSettings {
 template <class Sim>
     requires Dimension<Sim::dimension>
 class RealTime {
+static_assert(!Sim::is_distributed, "RealTime needs all the bodies in one process");
+
 public:
     static constexpr int dimension = Sim::dimension;
     /// Up to this many bodies, the energy is summed pair by pair.

@@ -27,6 +27,7 @@ struct BarnesHut {
 
     static constexpr std::string_view name = "barnes-hut";
     static constexpr Forces forces() { return Forces::approximate; }
+static constexpr bool takes_halo = true;
 
     template <int Dim, Precision Real>
     struct Workspace {
@@ -62,7 +63,7 @@ private:
             if (!targets.wants(groups[i])) return Interactions{};
             detail::GroupSums<Dim> sums;
             targets.announce(groups[i]);
-            const Interactions done = walk({targets.points, groups[i]}, detail::tree::root,
+            const Interactions done = walk({targets.points, groups[i]}, walk.sources.roots(),
                                            detail::ByAngle{theta, quadrupoles}, sums);
             targets.store(groups[i], sums);
             return done;
@@ -84,7 +85,7 @@ private:
             const detail::TargetCell<Dim>& cell = tree.cells()[i];
             return cell.parts > 0 || !cell.wanted
                        ? Interactions{}
-                       : controlled(cell.points, cell.estimate, detail::tree::root,
+                       : controlled(cell.points, cell.estimate, walk.sources.roots(),
                                     [](const auto&... /*no far field*/) {});
         });
     }

@@ -6,7 +6,7 @@
 #include <virial/simd/transpose.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/tree/pool.hpp>
-#include <virial/tree/upward.hpp>
+
 
 #include <algorithm>
 #include <array>
@@ -30,7 +30,8 @@ public:
         degree_ = moment_degree(order);
         stride_ = round_up(count(degree_), Pack::size);
         tree::resize_pool(moments_, sources.cells.size() * stride_);
-        tree::upward<Pack::size>(sources.tree, executor, [&](tree::NodeList some) {
+        for (const std::uint32_t root : sources.roots())
+sources.template upward<Pack::size>(root, executor, [&](tree::NodeList some) {
             if (sources.tree.nodes()[some[0]].is_leaf()) from_bodies(sources, some);
             else from_children(sources, some);
         });

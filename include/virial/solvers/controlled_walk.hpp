@@ -86,7 +86,7 @@ private:
         in_double.float_use = FloatUse::none;
         const Group<Dim> group{targets.points, again};
         Interactions done =
-            in_double(group, tree::root, opening(group, {estimate / 2, field.depth}), sums);
+            in_double(group, walk.sources.roots(), opening(group, {estimate / 2, field.depth}), sums);
         return done += store(again, {estimate, field.depth}, sums, round + 1);
     }
 };

@@ -5,7 +5,7 @@
 #include <virial/simd/transpose.hpp>
 #include <virial/solvers/source_tree.hpp>
 #include <virial/tree/pool.hpp>
-#include <virial/tree/upward.hpp>
+
 
 #include <algorithm>
 #include <array>
@@ -124,12 +124,12 @@ private:
 };
 
 template <int Dim>
-void measure_cells(SourceTree<Dim>& sources, const Executor& executor) {
+void measure_cells(SourceTree<Dim>& sources, std::uint32_t root, const Executor& executor) {
     const std::size_t count = sources.tree.nodes().size();
     tree::resize_pool(sources.cells, count);
     tree::resize_pool(sources.shapes, count);
     tree::resize_pool(sources.cell_sizes, sources.sizes.empty() ? 0 : count);
-    tree::upward<Doubles::size>(sources.tree, executor, [&](tree::NodeList some) {
+    sources.template upward<Doubles::size>(root, executor, [&](tree::NodeList some) {
         CellMeasure<Dim>{sources, some}.run();
     });
 }

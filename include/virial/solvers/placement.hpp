@@ -11,13 +11,20 @@ struct InMemory {
     /// The solver must hear of an evaluation even if there is nothing to do here.
     static constexpr bool is_collective = false;
 
-    template <class Base>
-    using Dynamics = Base;
+    template <class Integrator>
+static constexpr bool accepts = true;
+
+template <class Base>
+using Dynamics = Base;
 
     /// Runs one of the caller's calls, which may fail.
     VIRIAL_INLINE static void guard(const auto& /*solver*/, const auto& call) { call(); }
 
-    /// Takes a problem whose values are unchecked. `solve(problem)` does all the rest, in memory.
+    /// The `value` of every process, folded by `merge(whole, part)`.
+template <std::copyable T>
+VIRIAL_INLINE static T merged(const auto& /*solver*/, const T& value, const auto& /*merge*/) { return value; }
+
+/// Takes a problem whose values are unchecked. `solve(problem)` does all the rest, in memory.
     VIRIAL_INLINE static Interactions route(const auto& /*solver*/, const auto& problem,
                                             auto& /*workspace*/, const auto& solve) {
         return solve(problem);

@@ -39,8 +39,9 @@ public:
         }
         if (large_.size() > estates_.size()) estates_.resize(large_.size() + large_.size() / 4 + 4);
         estates_[0].far = {};
-        estates_[0].near.nodes[0] = 0;
-        estates_[0].near.count = 1;
+        const tree::NodeList roots = descent.control.walk.sources.roots();
+std::copy(roots.begin(), roots.end(), estates_[0].near.nodes.begin());
+estates_[0].near.count = roots.size();
 
         Interactions done;
         for (std::size_t first = 1, end = 1; first < large_.size(); first = end) {

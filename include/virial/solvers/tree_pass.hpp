@@ -78,6 +78,19 @@ Interactions count_each(const Executor& executor, std::size_t count, const auto&
     return {bodies, cells};
 }
 
+/// The sources of a problem that lie in other processes.
+template <int Dim>
+class Halo {
+public:
+    Box<Dim> box; ///< Around all points everywhere.
+
+    /// Gives what stands in for them. The trees are null where there are no such points here.
+    virtual Points<Dim, double> exchange(const SourceTree<Dim>* sources, const SortedPoints<Dim>* probes) = 0;
+
+protected:
+    ~Halo() = default;
+};
+
 template <int Dim>
 struct Trees {
     SourceTree<Dim> sources;
@@ -88,17 +101,22 @@ struct Trees {
     template <Precision Real, SofteningPolicy Softening>
     Interactions pass(const Problem<Dim, Real, Softening>& problem, tree::Split split,
                       FloatUse float_use, const Executor& executor, const auto& sum) {
-        const auto source_survey = Survey<Dim>::of(problem.sources, executor);
-        const auto probe_survey = Survey<Dim>::of(problem.probes, executor);
-        {
-            VIRIAL_ZONE("tree build");
-            sources.sort(problem.sources, problem.sources.mass, source_survey.box, split, executor);
-            measure_cells(sources, executor);
-        }
+        auto source_survey = Survey<Dim>::of(problem.sources, executor);
+const auto probe_survey = Survey<Dim>::of(problem.probes, executor);
+{
+VIRIAL_ZONE("tree build");
+// In one cube for all processes, a cell lies within one domain.
+const auto box = [&](const Survey<Dim>& own) { return problem.halo != nullptr ? problem.halo->box : own.box; };
+if (problem.sources.count > 0) plant(problem.sources, box(source_survey), split, executor);
+if (problem.probes.count > 0) probes.sort(problem.probes, {}, box(probe_survey), split, executor);
+}
+if (problem.halo != nullptr)
+    source_survey.include(take_halo(*problem.halo, problem.sources.count > 0, problem.probes.count > 0, split, executor));
+if (!problem.sources.wants_field() && problem.probes.count == 0) return {};
 
-        // With one group there is nothing to approximate, and so no reason to round.
+// With one group there is nothing to approximate, and so no reason to round.
         const auto scale = Scale::for_float(source_survey, probe_survey, problem.softening);
-        if (problem.sources.count <= group_size || !scale.fits(source_survey.mass))
+        if (sources.masses.size() <= group_size + tree::padding || !scale.fits(source_survey.mass))
             float_use = FloatUse::none;
         const TreeWalk<Dim, Softening> walk{sources, problem.softening, problem.wants_potential(),
                                             float_use, scale};
@@ -106,15 +124,32 @@ struct Trees {
         Interactions done;
         if (problem.sources.wants_field())
             done += sum(walk, TargetsOf{problem, problem.sources, sources});
-        if (problem.probes.count > 0) {
-            {
-                VIRIAL_ZONE("tree build");
-                probes.sort(problem.probes, {}, probe_survey.box, split, executor);
-            }
-            done += sum(walk, TargetsOf{problem, problem.probes, probes});
-        }
-        return done;
+        if (problem.probes.count > 0) done += sum(walk, TargetsOf{problem, problem.probes, probes});
+return done;
+}
+
+private:
+template <Precision Real>
+void plant(const Points<Dim, Real>& points, const Box<Dim>& box, tree::Split split, const Executor& executor) {
+    sources.root_nodes = {};
+    sources.sort(points, points.mass, box, split, executor);
+    measure_cells(sources, 0, executor);
+}
+
+Survey<Dim> take_halo(Halo<Dim>& halo, bool has_sources, bool has_probes, tree::Split split, const Executor& executor) {
+    const Points<Dim, double> far = halo.exchange(has_sources ? &sources : nullptr, has_probes ? &probes : nullptr);
+    if (far.count == 0) return {};
+    VIRIAL_ZONE("tree build");
+    const auto survey = Survey<Dim>::of(far, executor);
+    if (has_sources) {
+        sources.halo.sort(far, far.mass, survey.box, split, executor);
+        sources.graft_halo();
+        measure_cells(sources, sources.root_nodes[1], executor);
+    } else {
+        plant(far, survey.box, split, executor);
     }
+    return survey;
+}
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -13,8 +13,7 @@
 
 namespace virial::detail::tree::inline VIRIAL_ISA {
 
-/// The list that holds only the root.
-inline constexpr std::array<std::uint32_t, 1> root{0};
+
 
 /// The verdict that a node is to be replaced by its children. Any other names a list.
 inline constexpr int opened = 0;
