@@ -17,6 +17,7 @@ target_include_directories(virial INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 include(cmake/dependencies.cmake)
+include(cmake/dispatch.cmake)
 include(cmake/components.cmake)
 foreach(component ${virial_components})
   string(TOUPPER VIRIAL_${component} wanted)

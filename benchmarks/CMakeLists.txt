@@ -14,3 +14,6 @@ if(TARGET virial::mpi)
   add_executable(bench_ranks ranks.cpp)
   target_link_libraries(bench_ranks PRIVATE virial_solvers virial::mpi)
 endif()
+
+add_executable(bench_sweep sweep/main.cpp sweep/bodies.cpp sweep/forces.cpp sweep/steps.cpp)
+target_link_libraries(bench_sweep PRIVATE virial_solvers)

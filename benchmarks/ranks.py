@@ -17,7 +17,10 @@ def main() -> None:
     for model, bodies in (("plummer", 2_000_000), ("merger", 2_000_000), ("plummer", 20_000)):
         plain = run(1, bodies, model, "plain")["seconds"]
         one, two = (run(ranks, bodies, model)["seconds"] for ranks in (1, 2))
-        print(f"{model:8} {bodies:7} {plain:7.4f} {one:7.4f} {two:7.4f} {one / two:24.2f} {plain / two:6.2f}", flush=True)
+        print(
+            f"{model:8} {bodies:7} {plain:7.4f} {one:7.4f} {two:7.4f} {one / two:24.2f} {plain / two:6.2f}",
+            flush=True,
+        )
 
     print("model    bodies ranks  imbalance  MB sent a step (mean, most)  peak MB (mean, most)")
     sent = {}
@@ -27,8 +30,12 @@ def main() -> None:
         counts = run(ranks, bodies, model)
         sent[model, bodies, ranks] = counts["bytes"]
         figures = [counts[name] / 1e6 for name in ("bytes", "most_bytes", "memory", "most_memory")]
-        imbalance = counts["most_work"] / counts["work"] - 1
-        print(f"{model:8} {bodies:7} {ranks:4} {imbalance:10.1%}", *(f"{x:10.2f}" for x in figures), flush=True)
+        imbalance = counts["imbalance"]
+        print(
+            f"{model:8} {bodies:7} {ranks:4} {imbalance:10.1%}",
+            *(f"{x:10.2f}" for x in figures),
+            flush=True,
+        )
     growth = math.log(sent["plummer", 8_000_000, 8] / sent["plummer", 125_000, 8], 64)
     print(f"on 8 ranks, traffic grows as bodies^{growth:.2f}")
 

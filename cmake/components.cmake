@@ -1,6 +1,6 @@
 # The opt-in components. Each macro defines its target if it finds what that needs. They run in the
 # consumer's project, because what they find depends on its compilers.
-set(virial_components hdf5 cuda mpi)
+set(virial_components hdf5 cuda mpi tbb)
 
 macro(virial_define_component name)
   add_library(virial::${name} INTERFACE IMPORTED GLOBAL)
@@ -13,6 +13,13 @@ macro(virial_find_hdf5)
   find_package(HDF5 QUIET COMPONENTS C GLOBAL)
   if(HDF5_FOUND)
     virial_define_component(hdf5 HDF5::HDF5)
+  endif()
+endmacro()
+
+macro(virial_find_tbb)
+  find_package(TBB QUIET NO_MODULE GLOBAL)
+  if(TBB_FOUND)
+    virial_define_component(tbb TBB::tbb)
   endif()
 endmacro()
 

@@ -1,8 +1,20 @@
-foreach(example first_program own_structs earth_moon compare_integrators own_policy frame_loop galaxy_merger planets)
+foreach(example first_program earth_moon compare_integrators own_policy frame_loop galaxy_merger planets)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE virial_program)
   virial_precompile(${example})
 endforeach()
+
+find_package(glm QUIET)
+if(glm_FOUND)
+  find_package(Threads REQUIRED)
+  add_executable(engine engine.cpp)
+  target_link_libraries(engine PRIVATE virial_program glm::glm Threads::Threads)
+endif()
+
+add_executable(shipped EXCLUDE_FROM_ALL shipped/main.cpp)
+target_link_libraries(shipped PRIVATE virial::virial virial_warnings)
+virial_add_dispatch(shipped shipped/cluster.cpp)
+
 
 virial_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2)
 virial_require(nlohmann_json https://github.com/nlohmann/json.git v3.11.3)

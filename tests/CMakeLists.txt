@@ -2,6 +2,7 @@ virial_require(doctest https://github.com/doctest/doctest.git v2.4.12)
 virial_require(rapidcheck https://github.com/emil-e/rapidcheck.git
   ff6af6fc683159deb51c543b065eba14dfcf329b)
 find_package(Threads REQUIRED)
+find_package(glm QUIET)
 find_package(Python3 COMPONENTS Interpreter)
 
 set(VIRIAL_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
@@ -37,6 +38,22 @@ add_executable(science_tests
 target_compile_definitions(science_tests PRIVATE
   VIRIAL_DATA_DIR="${VIRIAL_DATA_DIR}" VIRIAL_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
+# Compiles the cpp blocks of some pages.
+function(add_doc_test name library)
+  if(NOT Python3_FOUND OR NOT glm_FOUND)
+    return()
+  endif()
+  list(TRANSFORM ARGN REPLACE "^([a-z_]+)$" "docs/\\1" OUTPUT_VARIABLE pages)
+  list(TRANSFORM pages REPLACE "^(.+)$" "${PROJECT_SOURCE_DIR}/\\1.md")
+  set(script ${PROJECT_SOURCE_DIR}/tests/docs/extract.py)
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${script} ${pages}
+    COMMAND Python3::Interpreter -B ${script} ${name}.cpp ${pages})
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE ${library} glm::glm)
+  target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0 -w>)
+endfunction()
+
 function(add_suites program)
   target_link_libraries(${program} PRIVATE test_main virial_solvers rapidcheck Threads::Threads)
   foreach(suite ${ARGN})
@@ -70,7 +87,9 @@ if(VIRIAL_BUILD_EXAMPLES)
     set_tests_properties(example_${example} PROPERTIES PASS_REGULAR_EXPRESSION ${expected})
   endfunction()
   add_example_test(first_program "energy drift -?[0-9.]+e-0[5-9]")
-  add_example_test(own_structs "at \\(1.00, -?0.0[0-9]\\)")
+  if(TARGET engine)
+    add_example_test(engine "at \\(1.00, -?0.0[0-9]\\)")
+  endif()
   add_example_test(earth_moon "27\\.[0-9] days")
   add_example_test(compare_integrators "verlet +1.1e-03 +1.1e-03 +1.1e-03")
   add_example_test(own_policy "at \\(-?0, 10\\). energy drift -?[0-9]e-0[6-9]")
@@ -79,9 +98,7 @@ if(VIRIAL_BUILD_EXAMPLES)
   add_example_test(planets "adds 43 arcseconds.*Comet hits the Sun")
   add_example_test(frame_loop "[1-9][0-9]* impacts .* off by -?[0-9]e-0[4-9]")
 
-  # The README's first program is the example of that name, which the line above runs.
-  add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/program/readme.cmake)
+  
 
   
   if(Python3_FOUND AND UNIX)
@@ -98,6 +115,11 @@ if(VIRIAL_BUILD_EXAMPLES)
   endif()
 endif()
 
+if(Python3_FOUND)
+  add_test(NAME sources COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/program/test_sources.py)
+endif()
+add_doc_test(docs_code virial_solvers README guide building policies own_policies planets integrators files checkpoints realtime)
+
 # `./dev test` builds this target and runs the tests without the label apps. `./dev apps` does the rest.
 add_custom_target(core_tests DEPENDS kernel_tests library_tests science_tests)
 foreach(target memory fast_math no_exceptions mixed_isa virial_cli)
@@ -106,7 +128,7 @@ foreach(target memory fast_math no_exceptions mixed_isa virial_cli)
   endif()
 endforeach()
 get_property(app_tests DIRECTORY PROPERTY TESTS)
-list(FILTER app_tests INCLUDE REGEX "^(example_.*|viewer|install|add_subdirectory|FetchContent|find_package)$")
+list(FILTER app_tests INCLUDE REGEX "^(example_.*|viewer|builds|tbb)$")
 if(app_tests)
   set_tests_properties(${app_tests} PROPERTIES LABELS apps)
 endif()

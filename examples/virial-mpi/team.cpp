@@ -33,15 +33,18 @@ Snapshot read(const Options& options) {
 Preset make(const Options& options, std::optional<double> G, std::optional<Units> units) {
     Options draw = options;
     const bool is_large = options.count > mpi::draw_size;
-    if (is_large && options.input == "preset:cold-disc") fail("preset:cold-disc has one central body, so it cannot be drawn in parts; convert it to a file with virial");
+    if (is_large && options.input == "preset:cold-disc")
+        fail("preset:cold-disc has one central body, so it cannot be drawn in parts; convert it to "
+             "a file with virial");
     if (is_large) draw.count = 100;
     Preset preset = make_preset(draw, G, units);
     if (is_large)
-        preset.snapshot.bodies = mpi::generate(*options.count, options.seed.value_or(1), [&](std::size_t count, std::uint64_t seed) {
-            draw.count = count;
-            draw.seed = seed;
-            return make_preset(draw, G, units).snapshot.bodies;
-        });
+        preset.snapshot.bodies = mpi::generate(
+            *options.count, options.seed.value_or(1), [&](std::size_t count, std::uint64_t seed) {
+                draw.count = count;
+                draw.seed = seed;
+                return make_preset(draw, G, units).snapshot.bodies;
+            });
     else if (!leads()) preset.snapshot.bodies = {};
     return preset;
 }

@@ -9,8 +9,12 @@ bool leads() { return true; }
 double total(double own) { return own; }
 double largest(double own) { return own; }
 
-virial::Snapshot read(const Options& options) { return read_bodies(options.input, options.columns); }
+virial::Snapshot read(const Options& options) {
+    return read_bodies(options.input, options.columns);
+}
 
-Preset make(const Options& options, std::optional<double> G, std::optional<virial::Units> units) { return make_preset(options, G, units); }
+Preset make(const Options& options, std::optional<double> G, std::optional<virial::Units> units) {
+    return make_preset(options, G, units);
+}
 
 } // namespace cli::team

@@ -45,7 +45,9 @@ bool use_exact_energy(const Options& options, const Setup& setup, std::size_t mo
     if (options.energy != "auto") return options.energy == "exact";
     std::size_t massive = 0;
     for (std::size_t i = 0; i < setup.bodies.size(); ++i) massive += setup.bodies.masses()[i] > 0;
-    if (team::total(static_cast<double>(massive)) <= static_cast<double>(most_bodies) || setup.solver.get_if<virial::Direct>() != nullptr) return true;
+    if (team::total(static_cast<double>(massive)) <= static_cast<double>(most_bodies) ||
+        setup.solver.get_if<virial::Direct>() != nullptr)
+        return true;
     note("with over ", most_bodies,
          " bodies, the energy is the solver's estimate (--energy exact sums all pairs)");
     return false;
@@ -60,8 +62,10 @@ Report forces(const Options& options) {
     const auto engine = start_engine(load(options));
     Report report = engine->describe();
     const Timing timing = engine->forces(options.potential, options.repeat, options.output);
-    const auto all = [](std::uint64_t own) { return static_cast<std::uint64_t>(team::total(static_cast<double>(own))); };
-report["body_interactions"] = all(timing.interactions.bodies);
+    const auto all = [](std::uint64_t own) {
+        return static_cast<std::uint64_t>(team::total(static_cast<double>(own)));
+    };
+    report["body_interactions"] = all(timing.interactions.bodies);
     report["cell_interactions"] = all(timing.interactions.cells);
     report["seconds"] = timing.seconds;
     return report;
@@ -129,7 +133,11 @@ Report convert(const Options& options) {
 
 Report carry_out(const Options& options) {
     const std::string& name = options.command;
-    return (name == "run" ? run : name == "resume" ? resume : name == "forces" ? forces : name == "info" ? info : convert)(options);
+    return (name == "run"      ? run
+            : name == "resume" ? resume
+            : name == "forces" ? forces
+            : name == "info"   ? info
+                               : convert)(options);
 }
 
 } // namespace cli

@@ -37,11 +37,12 @@ public:
     virtual virial::Diagnostics<3> diagnostics(bool exact) = 0;
     [[nodiscard]] virtual virial::Bodies<3> bodies() const = 0;
     /// Those of 10, 50 and 90% of the mass.
-[[nodiscard]] virtual std::vector<double> radii() const = 0;
-/// Returns the file that this process has written, if any.
-[[nodiscard]] virtual std::filesystem::path write(const std::filesystem::path& path, const virial::WriteOptions& options) const = 0;
+    [[nodiscard]] virtual std::vector<double> radii() const = 0;
+    /// Returns the file that this process has written, if any.
+    [[nodiscard]] virtual std::filesystem::path
+    write(const std::filesystem::path& path, const virial::WriteOptions& options) const = 0;
 
-/// The start of a report: what is computed, and how.
+    /// The start of a report: what is computed, and how.
     [[nodiscard]] virtual Report describe() const = 0;
     [[nodiscard]] virtual virial::AnyIntegrator integrator() const = 0;
 

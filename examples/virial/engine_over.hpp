@@ -17,7 +17,9 @@ virial::Diagnostics<3> in_space(const virial::Diagnostics<Dim>& sums) {
     if constexpr (Dim == 3) {
         return sums;
     } else {
-        const auto lift = [](const virial::Vector<2>& v) { return virial::Vector<3>{v.x(), v.y(), 0}; };
+        const auto lift = [](const virial::Vector<2>& v) {
+            return virial::Vector<3>{v.x(), v.y(), 0};
+        };
         return {{sums.total_mass,
                  lift(sums.centre_of_mass),
                  lift(sums.centre_of_mass_velocity),
@@ -29,7 +31,6 @@ virial::Diagnostics<3> in_space(const virial::Diagnostics<Dim>& sums) {
     }
 }
 
-
 /// What does not depend on where a simulation's bodies are.
 template <class Sim>
     requires virial::Dimension<Sim::dimension>
@@ -40,9 +41,13 @@ public:
     [[nodiscard]] double time() const override { return sim_.time(); }
     [[nodiscard]] std::uint64_t steps() const override { return sim_.steps(); }
 
-    virial::Diagnostics<3> diagnostics(bool exact) override { return in_space(exact ? sim_.diagnostics() : sim_.estimated_diagnostics()); }
+    virial::Diagnostics<3> diagnostics(bool exact) override {
+        return in_space(exact ? sim_.diagnostics() : sim_.estimated_diagnostics());
+    }
 
-    [[nodiscard]] virial::Bodies<3> bodies() const override { return virial::with_dimension<3>(virial::Bodies<Sim::dimension>{sim_.bodies()}); }
+    [[nodiscard]] virial::Bodies<3> bodies() const override {
+        return virial::with_dimension<3>(virial::Bodies<Sim::dimension>{sim_.bodies()});
+    }
 
     [[nodiscard]] double dt() const override { return sim_.settings().dt; }
 
@@ -52,7 +57,9 @@ public:
         sim_.set_settings(settings);
     }
 
-    std::optional<double> suggested_step(double accuracy) override { return virial::suggested_step(sim_, accuracy); }
+    std::optional<double> suggested_step(double accuracy) override {
+        return virial::suggested_step(sim_, accuracy);
+    }
 
     bool advance(double end, std::uint64_t steps, const Respond& /*respond*/) override {
         sim_.advance_to(end, sim_.steps() + steps, [](const auto& /*sim*/) { return false; });
@@ -60,8 +67,8 @@ public:
     }
 
     Timing forces(bool with_potential, int repeat, const std::filesystem::path& output) override {
-constexpr int Dim = Sim::dimension;
-using Real = typename Sim::Scalar;
+        constexpr int Dim = Sim::dimension;
+        using Real = typename Sim::Scalar;
         virial::VectorColumn<Dim, Real> acceleration;
         virial::Column<Real> potential;
         acceleration.resize(sim_.bodies().size());
@@ -85,7 +92,6 @@ using Real = typename Sim::Scalar;
         return {best, sim_.interactions()};
     }
 
-
 protected:
     /// Gives a simulation from a checkpoint what that does not hold.
     static void prepare(Sim& sim, const Setup& setup) {
@@ -102,7 +108,8 @@ protected:
 template <int Dim, template <int, class, class> class Concrete>
 std::unique_ptr<Engine> engine_for(Setup setup) {
     return with_kernel(setup, [&]<virial::SofteningPolicy Softening>() -> std::unique_ptr<Engine> {
-        if (setup.in_float) return std::make_unique<Concrete<Dim, Softening, float>>(std::move(setup));
+        if (setup.in_float)
+            return std::make_unique<Concrete<Dim, Softening, float>>(std::move(setup));
         return std::make_unique<Concrete<Dim, Softening, double>>(std::move(setup));
     });
 }

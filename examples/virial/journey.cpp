@@ -26,7 +26,8 @@ public:
         const double start = engine_.time();
         Progress progress;
         for (bool goes_on = true; engine_.time() != plan_.until;) {
-            if (const double signal = signals ? team::largest(signals->pending()) : 0; signal != 0) stop_for(static_cast<int>(signal));
+            if (const double signal = signals ? team::largest(signals->pending()) : 0; signal != 0)
+                stop_for(static_cast<int>(signal));
             const double from = engine_.time();
             const std::uint64_t before = engine_.steps();
             goes_on = advance();
@@ -41,7 +42,8 @@ public:
                 recorders_.log(last = engine_.diagnostics(plan_.exact_energy));
             if (!goes_on) return false;
             if (!done && (is_due(plan_.checkpoint_every) || team::any(is_overdue()))) save();
-            if (team::leads()) progress.show((engine_.time() - start) / (plan_.until - start), engine_.time());
+            if (team::leads())
+                progress.show((engine_.time() - start) / (plan_.until - start), engine_.time());
         }
         return true;
     }
@@ -71,7 +73,8 @@ private:
             engine_.advance(end, steps, [&](const Event& event) { return respond(event); });
         plan_.energy_lost = engine_.energy_lost();
         seconds += watch.seconds();
-        if (engine_.steps() - before == stride_ && team::largest(watch.seconds()) < 0.02) stride_ *= 2;
+        if (engine_.steps() - before == stride_ && team::largest(watch.seconds()) < 0.02)
+            stride_ *= 2;
         return goes_on;
     }
 
@@ -96,7 +99,8 @@ private:
 
     [[noreturn]] void stop_for(int signal) {
         save();
-        note("stopped at t = ", engine_.time(), "; continue with: ", team::program, " resume ", checkpoint_);
+        note("stopped at t = ", engine_.time(), "; continue with: ", team::program, " resume ",
+             checkpoint_);
         throw Interrupted{signal};
     }
 
@@ -132,7 +136,8 @@ Report travel(Engine& engine, Plan plan, const std::string& checkpoint, bool fre
     // Saved first, so that whatever the run writes can be resumed. That then records the start.
     if (fresh) journey.save();
     if (plan.snapshot_count == 0) recorders.snapshot();
-    if (team::any(team::leads() && !plan.log.last_row.empty() && plan.log.last_row.size() == plan.log.bytes))
+    if (team::any(team::leads() && !plan.log.last_row.empty() &&
+                  plan.log.last_row.size() == plan.log.bytes))
         recorders.log(last);
     if (engine.time() == plan.until) recorders.output();
     const bool arrived = journey.go(signals, last);

@@ -19,7 +19,7 @@ namespace cli {
 class Recorders {
 public:
     Recorders(Engine& engine, Plan& plan) : engine_(engine), plan_(plan) {
-if (!team::leads()) return;
+        if (!team::leads()) return;
         for (const Ledger* ledger : {&plan.log, &plan.snapshots, &plan.event_log})
             GrowingCsv::require_intact(*ledger);
         if (!plan.snapshots.path.empty()) {
@@ -44,11 +44,11 @@ if (!team::leads()) return;
 
     void log(const virial::Diagnostics<3>& now) {
         if (plan_.log.path.empty()) return;
-const std::vector<double> radii = engine_.radii();
-if (!log_) return;
+        const std::vector<double> radii = engine_.radii();
+        if (!log_) return;
         const auto& p = now.momentum;
         const auto& l = now.angular_momentum;
-        
+
         log_->row(engine_.steps(), engine_.time(), now.energy(), energy_error(now),
                   now.kinetic_energy, now.potential_energy, now.virial_ratio(), p.x(), p.y(), p.z(),
                   l.x(), l.y(), l.z(), radii[0], radii[1], radii[2], plan_.energy_lost);
@@ -60,12 +60,13 @@ if (!log_) return;
             numbered("snapshot", plan_.snapshot_count, extension_of(plan_.snapshot_format));
         write(folder() / name, plan_.snapshot_format);
         ++plan_.snapshot_count;
-        if (index_) index_->row(unsynced_.back().empty() ? name : unsynced_.back().filename().string(), engine_.steps(), engine_.time());
+        if (index_)
+            index_->row(unsynced_.back().empty() ? name : unsynced_.back().filename().string(),
+                        engine_.steps(), engine_.time());
     }
 
     void output() {
-        if (!plan_.output.empty())
-            write(plan_.output, *plan_.writing.format);
+        if (!plan_.output.empty()) write(plan_.output, *plan_.writing.format);
     }
 
     void event(const virial::Event& event, const std::string& response) {
@@ -108,7 +109,7 @@ private:
 
     Engine& engine_;
     Plan& plan_;
-    
+
     std::optional<GrowingCsv> log_;
     std::optional<GrowingCsv> index_;
     std::optional<GrowingCsv> events_;

@@ -48,7 +48,9 @@ bool flies_apart(const Bodies<3>& bodies) {
         spread += bodies.masses()[i] * (bodies.positions()[i] - sums.centre_of_mass).norm();
     const double own_kinetic =
         sums.kinetic_energy - sums.momentum.dot(sums.centre_of_mass_velocity) / 2;
-    return team::total(static_cast<double>(bodies.size())) > few_sources && team::total(own_kinetic) * team::total(spread) > 300 * std::pow(team::total(sums.total_mass), 3);
+    return team::total(static_cast<double>(bodies.size())) > few_sources &&
+           team::total(own_kinetic) * team::total(spread) >
+               300 * std::pow(team::total(sums.total_mass), 3);
 }
 
 Preset load_file(const Options& options) {
@@ -64,7 +66,8 @@ Preset load_file(const Options& options) {
         note("Horizons gives no mass; taking the first row, as a tracer");
     for (const std::string& column : file.ignored_columns)
         note("ignoring the column '", column, "'");
-    if (const auto gas = static_cast<std::uint64_t>(team::total(static_cast<double>(std::ranges::count(file.bodies.components(), Component::gas)))))
+    if (const auto gas = static_cast<std::uint64_t>(team::total(
+            static_cast<double>(std::ranges::count(file.bodies.components(), Component::gas)))))
         note("the ", gas, " gas bodies are loaded as plain mass, with no pressure");
 
     if (given_G(options)) {
@@ -80,7 +83,8 @@ Preset load_file(const Options& options) {
             fail(options.input, " does not hold G, and with G = 1 its bodies would fly apart; ",
                  advice);
         note("the file does not hold G, so it is 1; if that is wrong, ", advice);
-    } else if (moves(options) && (flies_apart(file.bodies) || team::total(total_mass(file.bodies)) > 1e15)) {
+    } else if (moves(options) &&
+               (flies_apart(file.bodies) || team::total(total_mass(file.bodies)) > 1e15)) {
         note("G is 1, which does not seem to suit these bodies; set --G or --units");
     }
     Preset input{std::move(file), {}};

@@ -62,16 +62,19 @@ public:
     }
     static void fetch() {}
 
-/// One that spans processes does its part of these: around each call that all of them make with
-/// the same `argument`, before a step, and when a step is about to be kept.
-VIRIAL_INLINE static void together(double /*time*/, double /*dt*/, double /*argument*/, const auto& call) { call(); }
-static void begin_step() {}
-static void confirm_step() {}
+    /// One that spans processes does its part of these: around each call that all of them make with
+    /// the same `argument`, before a step, and when a step is about to be kept.
+    VIRIAL_INLINE static void together(double /*time*/, double /*dt*/, double /*argument*/,
+                                       const auto& call) {
+        call();
+    }
+    static void begin_step() {}
+    static void confirm_step() {}
 
-[[nodiscard]] Moments<Dim> merged(const Moments<Dim>& own) const { return own; }
-[[nodiscard]] double total(double own) const { return own; }
-/// The exact potential energy of the bodies here in the field of those elsewhere, halved.
-static double foreign_energy() { return 0; }
+    [[nodiscard]] Moments<Dim> merged(const Moments<Dim>& own) const { return own; }
+    [[nodiscard]] double total(double own) const { return own; }
+    /// The exact potential energy of the bodies here in the field of those elsewhere, halved.
+    static double foreign_energy() { return 0; }
 
     /// Must follow every change.
     void forget() {
@@ -95,9 +98,11 @@ static double foreign_energy() { return 0; }
         repair(own, time);
     }
 
-    void evaluate_at(const Targets<Dim, Real>& targets, const Field<Dim, Real>& field) { gravity.evaluate_at(targets, sources_of(bodies), field); }
+    void evaluate_at(const Targets<Dim, Real>& targets, const Field<Dim, Real>& field) {
+        gravity.evaluate_at(targets, sources_of(bodies), field);
+    }
 
-VIRIAL_INLINE void accelerate(double time) {
+    VIRIAL_INLINE void accelerate(double time) {
         gravity.solve(problem());
         if (!is_surely_valid(memory.acceleration)) [[unlikely]]
             repair(problem(), time);
@@ -132,7 +137,9 @@ VIRIAL_INLINE void accelerate(double time) {
         const auto& settings = gravity.settings();
         const bool direct = forces_of(settings.solver) == Forces::direct;
         if (direct) sum_stages(stages, settings.softening, settings.executor);
-        const double noise = direct && forces.empty() ? 0 : add_in_turn(stages, direct);
+        const double noise = direct && forces.accelerate(state(stages.time[0]), stages)
+                                 ? 0
+                                 : add_in_turn(stages, direct);
         for (const std::size_t i : pins.indices()) stages.acceleration[i] = {};
         return noise;
     }

@@ -35,8 +35,9 @@ template <int Dim, SolverPolicy Solver, SofteningPolicy Softening, Precision Rea
 ForceError force_error(Gravity<Dim, Solver, Softening, Real>& gravity,
                        const std::type_identity_t<Sources<Dim, Real>>& bodies,
                        ErrorSample sample = {}) {
-    static_assert(!detail::PlacementOf<Solver>::is_collective, "force_error needs all the bodies in one process");
-if (sample.count == 0) fail("the sample must have at least one body");
+    static_assert(!detail::PlacementOf<Solver>::is_collective,
+                  "force_error needs all the bodies in one process");
+    if (sample.count == 0) fail("the sample must have at least one body");
     const std::size_t count = bodies.position.size();
     if (count == 0) return {};
     VectorColumn<Dim, Real> approximate;

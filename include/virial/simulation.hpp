@@ -33,15 +33,17 @@ template <int Dim, SolverPolicy Solver, IntegratorPolicy Integrator,
     requires Dimension<Dim>
 class Simulation {
     using Placement = detail::PlacementOf<Solver>;
-static_assert(Placement::template accepts<Integrator>, "this integrator cannot be distributed; use one with a fixed step, such as Verlet");
-using Dynamics = typename Placement::template Dynamics<
-        detail::Dynamics<Dim, Solver, Softening, Real>>;
+    static_assert(
+        Placement::template accepts<Integrator>,
+        "this integrator cannot be distributed; use one with a fixed step, such as Verlet");
+    using Dynamics =
+        typename Placement::template Dynamics<detail::Dynamics<Dim, Solver, Softening, Real>>;
 
 public:
     static constexpr int dimension = Dim;
     using Scalar = Real;
-/// The bodies here are only this process's share.
-static constexpr bool is_distributed = Placement::is_collective;
+    /// The bodies here are only this process's share.
+    static constexpr bool is_distributed = Placement::is_collective;
 
     struct Settings {
         double dt = 0; ///< Required, except by `GaussRadau`. If negative, `step` goes back in time.
@@ -54,12 +56,12 @@ static constexpr bool is_distributed = Placement::is_collective;
 
     Simulation(Bodies<Dim, Real> bodies, Settings settings, double start_time = 0)
         : dynamics_(std::move(bodies)), driver_({0, 0}) {
-Placement::guard(settings.solver, [&] {
-    driver_.clock = {start_time, settings.dt};
-    set_settings(settings);
-});
-together(0, [] {});
-}
+        Placement::guard(settings.solver, [&] {
+            driver_.clock = {start_time, settings.dt};
+            set_settings(settings);
+        });
+        together(0, [] {});
+    }
 
     [[nodiscard]] const Bodies<Dim, Real>& bodies() const { return here().bodies; }
     [[nodiscard]] double time() const { return driver_.clock.time(); }
@@ -123,7 +125,7 @@ together(0, [] {});
     /// A pinned body attracts the others, but stays where it is, with no velocity.
     void set_pinned(BodyId id, bool pinned = true) {
         static_assert(!is_distributed, "a distributed simulation has no pins");
-static_cast<void>(here().bodies.index_of(id));
+        static_cast<void>(here().bodies.index_of(id));
         dynamics_.pins.set(id, pinned);
         here().forget();
         here().pins.find(here().bodies);
@@ -151,43 +153,51 @@ static_cast<void>(here().bodies.index_of(id));
     template <std::integral Count = int>
     void step(Count count = 1) {
         together(static_cast<double>(count), [&]() VIRIAL_INLINE_LAMBDA {
-if (std::cmp_less(count, 0)) fail("the number of steps must not be negative, but is ", count);
-driver_.step(dynamics_, static_cast<std::uint64_t>(count));
-});
-}
+            if (std::cmp_less(count, 0))
+                fail("the number of steps must not be negative, but is ", count);
+            driver_.step(dynamics_, static_cast<std::uint64_t>(count));
+        });
+    }
 
     /// Steps forward or back to exactly the time `end`. The last step is shorter if it has to be.
-    void advance_to(double end) { together(end, [&] { driver_.go_toward(dynamics_, end, detail::all_steps); }); }
+    void advance_to(double end) {
+        together(end, [&] { driver_.go_toward(dynamics_, end, detail::all_steps); });
+    }
 
     /// The same, with a call of `observer(*this)` whenever `steps()` reaches a multiple of `every`.
     /// If that returns false, the run stops there, and so does this call, with false.
     template <std::invocable<Simulation&> Observer>
     bool advance_to(double end, std::uint64_t every, Observer&& observer) {
-        together(static_cast<double>(every), [&] { if (every == 0) fail("the observer's interval must be at least one step"); });
-for (bool goes_on = true; goes_on;) {
-    const std::uint64_t due = driver_.steps + every - driver_.steps % every;
-    together(end, [&] { driver_.go_toward(dynamics_, end, due - driver_.steps); });
-    if (driver_.steps != due) return true;
-    together(0, [&] {
-        if constexpr (std::is_void_v<std::invoke_result_t<Observer&, Simulation&>>) observer(*this);
-        else goes_on = dynamics_.total(observer(*this) ? 0 : 1) == 0;
-    });
-}
-return false;
-}
+        together(static_cast<double>(every), [&] {
+            if (every == 0) fail("the observer's interval must be at least one step");
+        });
+        for (bool goes_on = true; goes_on;) {
+            const std::uint64_t due = driver_.steps + every - driver_.steps % every;
+            together(end, [&] { driver_.go_toward(dynamics_, end, due - driver_.steps); });
+            if (driver_.steps != due) return true;
+            together(0, [&] {
+                if constexpr (std::is_void_v<std::invoke_result_t<Observer&, Simulation&>>)
+                    observer(*this);
+                else goes_on = dynamics_.total(observer(*this) ? 0 : 1) == 0;
+            });
+        }
+        return false;
+    }
 
     /// The accelerations now, with the extra forces. The view holds until the next change or step.
     [[nodiscard]] VectorView<Dim, const Real> accelerations() {
         together(0, [&] {
-dynamics_.prepare();
-if (!here().memory.acceleration_is_current) dynamics_.accelerate(time());
-dynamics_.memory.acceleration_is_current = true;
-});
+            dynamics_.prepare();
+            if (!here().memory.acceleration_is_current) dynamics_.accelerate(time());
+            dynamics_.memory.acceleration_is_current = true;
+        });
         return here().memory.acceleration.view();
     }
 
     /// The bodies' gravitational field at themselves, or at other points.
-    void evaluate(const Field<Dim, Real>& field) { together(0, [&] { here().evaluate(field, time()); }); }
+    void evaluate(const Field<Dim, Real>& field) {
+        together(0, [&] { here().evaluate(field, time()); });
+    }
     void evaluate_at(const Targets<Dim, Real>& targets, const Field<Dim, Real>& field) {
         together(0, [&] { here().evaluate_at(targets, field); });
     }
@@ -195,33 +205,39 @@ dynamics_.memory.acceleration_is_current = true;
     /// The potential energy of the extra forces.
     [[nodiscard]] double extra_energy() const {
         double energy = 0;
-together(0, [&] { energy = dynamics_.total(dynamics_.forces.potential_energy(here().state(time()))); });
-return energy;
-}
+        together(0, [&] {
+            energy = dynamics_.total(dynamics_.forces.potential_energy(here().state(time())));
+        });
+        return energy;
+    }
 
-/// The mass, the momenta and the kinetic energy.
-[[nodiscard]] Moments<Dim> moments() const {
-Moments<Dim> sums;
-together(0, [&] { sums = dynamics_.merged(virial::moments<Summation>(here().bodies)); });
-return sums;
+    /// The mass, the momenta and the kinetic energy.
+    [[nodiscard]] Moments<Dim> moments() const {
+        Moments<Dim> sums;
+        together(0, [&] { sums = dynamics_.merged(virial::moments<Summation>(here().bodies)); });
+        return sums;
     }
 
     /// With the exact potential energy, whose time grows as N^2.
     [[nodiscard]] Diagnostics<Dim> diagnostics() const {
         const auto& gravity = dynamics_.gravity.settings();
-        return diagnostics_with([&] { return potential_energy<Summation>(here().bodies, gravity.G, gravity.softening, gravity.executor) + dynamics_.foreign_energy(); });
+        return diagnostics_with([&] {
+            return potential_energy<Summation>(here().bodies, gravity.G, gravity.softening,
+                                               gravity.executor) +
+                   dynamics_.foreign_energy();
+        });
     }
 
     /// With the solver's estimate of the potential energy, for the cost of one evaluation.
     [[nodiscard]] Diagnostics<Dim> estimated_diagnostics() {
         return diagnostics_with([&] {
-dynamics_.prepare();
-// This column is free between steps.
-const View<Real> potential = dynamics_.memory.start_position[0].view();
-here().evaluate({.potential = potential}, time());
-return estimated_potential_energy<Summation>(dynamics_.bodies, potential);
-});
-}
+            dynamics_.prepare();
+            // This column is free between steps.
+            const View<Real> potential = dynamics_.memory.start_position[0].view();
+            here().evaluate({.potential = potential}, time());
+            return estimated_potential_energy<Summation>(dynamics_.bodies, potential);
+        });
+    }
 
     /// The parts of a checkpoint besides the bodies and G. A failure while loading leaves any
     /// state.
@@ -247,23 +263,29 @@ return estimated_potential_energy<Summation>(dynamics_.bodies, potential);
                                       here().bodies.size());
     }
 
-/// What a distributed simulation keeps in this process.
-void archive_share(Archive& archive) requires is_distributed { dynamics_.archive(archive); }
+    /// What a distributed simulation keeps in this process.
+    void archive_share(Archive& archive)
+        requires is_distributed
+    {
+        dynamics_.archive(archive);
+    }
 
 private:
-static void require_accepted(const Integrator& integrator, bool velocity_dependent) {
+    static void require_accepted(const Integrator& integrator, bool velocity_dependent) {
         if (velocity_dependent && !integrator.accepts_velocity_dependence())
             fail("this integrator cannot follow a force that depends on velocity; use GaussRadau "
                  "or Rk4");
     }
 
     [[nodiscard]] Diagnostics<Dim> diagnostics_with(const auto& own_potential_energy) const {
-double potential = 0;
-together(0, [&] { potential = dynamics_.total(own_potential_energy()); });
-return {moments(), potential, extra_energy()};
-}
+        double potential = 0;
+        together(0, [&] { potential = dynamics_.total(own_potential_energy()); });
+        return {moments(), potential, extra_energy()};
+    }
 
-VIRIAL_INLINE void together(double argument, const auto& call) const { dynamics_.together(time(), driver_.clock.dt(), argument, call); }
+    VIRIAL_INLINE void together(double argument, const auto& call) const {
+        dynamics_.together(time(), driver_.clock.dt(), argument, call);
+    }
 
     /// With the bodies up to date.
     [[nodiscard]] Dynamics& here() const {

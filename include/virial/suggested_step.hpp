@@ -41,18 +41,20 @@ std::optional<double> suggested_step(Sim& sim, double accuracy = default_step_ac
         const double given =
             mass > 0 ? (1 + 30 * mass / total) * peak * settings.G * mass / square(length) : 0;
         const double pull = (std::max)(a[i].template cast<double>().norm(), given);
-        if (pull > 0)
-            step = (std::min)(step,
-                              detail::step_for(accuracy, length, pull));
+        if (pull > 0) step = (std::min)(step, detail::step_for(accuracy, length, pull));
     }
     using Parts = std::array<double, 3>;
-const auto [all_virial, all_sources, least] = detail::PlacementOf<decltype(settings.solver)>::merged(settings.solver, Parts{virial, sources, step},
-  [](Parts& whole, const Parts& part) { whole = {whole[0] + part[0], whole[1] + part[1], (std::min)(whole[2], part[2])}; });
-if (least == max_magnitude<double>) return std::nullopt;
-if (all_virial <= 0) return least;
-// A cold cloud shrinks until its own motion or its graininess stops it.
+    const auto [all_virial, all_sources, least] =
+        detail::PlacementOf<decltype(settings.solver)>::merged(
+            settings.solver, Parts{virial, sources, step}, [](Parts& whole, const Parts& part) {
+                whole = {whole[0] + part[0], whole[1] + part[1], (std::min)(whole[2], part[2])};
+            });
+    if (least == max_magnitude<double>) return std::nullopt;
+    if (all_virial <= 0) return least;
+    // A cold cloud shrinks until its own motion or its graininess stops it.
     const double warmth = 2 * sums.kinetic_energy - sums.momentum.dot(sums.centre_of_mass_velocity);
-    return least * (std::min)(1.0, (std::max)(1.5 * warmth / all_virial, 2 / std::cbrt(all_sources)));
+    return least *
+           (std::min)(1.0, (std::max)(1.5 * warmth / all_virial, 2 / std::cbrt(all_sources)));
 }
 
 } // namespace virial::inline VIRIAL_ISA

@@ -32,19 +32,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_tests_properties(mixed_isa PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
-set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-set(ways add_subdirectory FetchContent)
-if(VIRIAL_INSTALL)
-  list(APPEND ways find_package)
-  add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-  set_tests_properties(install PROPERTIES FIXTURES_SETUP find_package)
+if(TARGET virial::tbb)
+  add_consumer(tbb)
+  target_link_libraries(tbb PRIVATE virial_solvers virial::tbb)
 endif()
-foreach(how ${ways})
-  add_test(NAME ${how} COMMAND ${CMAKE_CTEST_COMMAND}
-    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumers/project ${CMAKE_CURRENT_BINARY_DIR}/${how}
-    --build-generator ${CMAKE_GENERATOR} --build-noclean
-    --build-options -DHOW=${how} -DVIRIAL_SOURCE=${PROJECT_SOURCE_DIR} -DCMAKE_PREFIX_PATH=${prefix}
-      -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-    --test-command consumer)
-  set_tests_properties(${how} PROPERTIES FIXTURES_REQUIRED ${how})
-endforeach()
+
+if(Python3_FOUND)
+  add_test(NAME builds COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_LIST_DIR}/test_builds.py ${CMAKE_CXX_COMPILER})
+  set_tests_properties(builds PROPERTIES COST 200)
+endif()

@@ -1,10 +1,16 @@
 # The same tests twice: on Thrust's host back end, and on a GPU.
+add_library(thrust_on_host INTERFACE)
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE thrust_dirs)
+target_include_directories(thrust_on_host SYSTEM INTERFACE ${thrust_dirs} ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(thrust_on_host INTERFACE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+
 add_executable(cuda_host_tests gpu_solvers.cpp resident.cpp)
 virial_add_instances(cuda_host_tests ${PROJECT_SOURCE_DIR}/examples/compiled/gpu.cpp)
-list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE thrust_dirs)
-target_include_directories(cuda_host_tests SYSTEM PRIVATE ${thrust_dirs} ${CUDAToolkit_INCLUDE_DIRS})
-target_compile_definitions(cuda_host_tests PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
-target_link_libraries(cuda_host_tests PRIVATE conformance test_main)
+target_link_libraries(cuda_host_tests PRIVATE conformance test_main thrust_on_host)
+add_doc_test(docs_cuda_code "virial_solvers;thrust_on_host" cuda)
+if(TARGET docs_cuda_code)
+  add_dependencies(cuda_host_tests docs_cuda_code)
+endif()
 
 file(CONFIGURE OUTPUT resident.cu CONTENT "#include \"@CMAKE_CURRENT_SOURCE_DIR@/resident.cpp\"\n" @ONLY)
 add_executable(cuda_gpu_tests gpu_solvers.cpp gpu_main.cpp ${CMAKE_CURRENT_BINARY_DIR}/resident.cu)

@@ -105,8 +105,8 @@ TEST_CASE("both spheres are in N-body units, in virial equilibrium, and scale") 
 
 TEST_CASE("the potential of a thin exponential disc is Freeman's") {
     // -(R / 2) (I0 K1 - I1 K0) at R / 2.
-    CHECK(relative_error(detail::ExponentialDisc::thin_potential(2, 1e-3), -0.5241044) < 2e-3);
-    CHECK(relative_error(detail::ExponentialDisc::thin_potential(24, 1e-3), -1.0 / 24) < 5e-3);
+    CHECK(relative_error(detail::ExponentialDisc::Rings{2}.potential(1e-3), -0.5241044) < 2e-3);
+    CHECK(relative_error(detail::ExponentialDisc::Rings{24}.potential(1e-3), -1.0 / 24) < 5e-3);
 }
 
 TEST_CASE("a galaxy has its masses, its scale length and its Toomre Q") {

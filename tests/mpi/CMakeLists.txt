@@ -25,3 +25,8 @@ endif()
 
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES LABELS mpi TIMEOUT 300 RUN_SERIAL ON ENVIRONMENT OMP_NUM_THREADS=1)
+
+add_doc_test(docs_mpi_code "virial_solvers;virial::mpi" mpi)
+if(TARGET docs_mpi_code)
+  add_dependencies(mpi_tests docs_mpi_code)
+endif()

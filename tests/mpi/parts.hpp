@@ -16,7 +16,9 @@ inline virial::detail::Team world() { return virial::detail::Team{MPI_COMM_WORLD
 template <int Dim, class Real>
 virial::Bodies<Dim, Real> part_of(virial::Bodies<Dim, Real> bodies, bool one_rank = false) {
     const std::size_t ranks = virial::mpi::ranks();
-    bodies.remove_if([&, rank = virial::mpi::rank()](std::size_t i) { return (one_rank ? ranks - 1 : i % ranks) != rank; });
+    bodies.remove_if([&, rank = virial::mpi::rank()](std::size_t i) {
+        return (one_rank ? ranks - 1 : i % ranks) != rank;
+    });
     return bodies;
 }
 

@@ -24,7 +24,12 @@ def command(ranks, line):
 
 def on(ranks, line):
     return subprocess.run(
-        command(ranks, line), capture_output=True, text=True, check=False, timeout=120, env=ONE_THREAD
+        command(ranks, line),
+        capture_output=True,
+        text=True,
+        check=False,
+        timeout=120,
+        env=ONE_THREAD,
     )
 
 
@@ -63,7 +68,9 @@ class Ranks(InFolder):
             with self.subTest(name):
                 shared = result(3, f"{line} --output {name} --log {name}.csv")
                 self.assertEqual((shared["bodies"], shared["ranks"]), (3000, 3))
-                self.assertAlmostEqual(shared["energy_start"] / alone["energy_start"], 1, delta=1e-13)
+                self.assertAlmostEqual(
+                    shared["energy_start"] / alone["energy_start"], 1, delta=1e-13
+                )
                 np.testing.assert_allclose(positions(name), expected, atol=1e-3)
                 last, exact = rows(f"{name}.csv")[-1], rows("alone.csv")[-1]
                 self.assertAlmostEqual(float(last["r50"]) / float(exact["r50"]), 1, delta=1e-3)
@@ -80,9 +87,13 @@ class Ranks(InFolder):
         result(3, f"run {MERGER} --until 0.002 --checkpoint a.ckpt --snapshots shots")
         self.assertEqual(rows("shots/times.csv")[-1]["file"], "snapshot_000010.0")
         for ranks in (3, 1, 2, 8):
-            line = f"resume a.ckpt --until 0.004 --checkpoint {ranks}.ckpt --output on{ranks}.gadget2"
+            line = (
+                f"resume a.ckpt --until 0.004 --checkpoint {ranks}.ckpt --output on{ranks}.gadget2"
+            )
             self.assertEqual(result(ranks, line)["steps"], 20)
-            np.testing.assert_allclose(positions(f"on{ranks}.gadget2"), positions("whole.gadget2"), atol=1e-3)
+            np.testing.assert_allclose(
+                positions(f"on{ranks}.gadget2"), positions("whole.gadget2"), atol=1e-3
+            )
         self.assertEqual(state("on3.gadget2"), state("whole.gadget2"))
         self.refused("resume a.ckpt", "virial-mpi")
 
@@ -93,7 +104,10 @@ class Ranks(InFolder):
             saving = f"--checkpoint {number}.ckpt --checkpoint-every 0.0002"
             job = subprocess.Popen(
                 command(3, f"{line} {saving} --output cut{number}.gadget2"),
-                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ONE_THREAD)
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=ONE_THREAD,
+            )
             self.addCleanup(job.kill)
             while job.poll() is None and not list(Path().glob(f"{number}.ckpt.parts/[1-9][0-9].*")):
                 time.sleep(0.001)

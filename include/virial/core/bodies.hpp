@@ -161,22 +161,33 @@ public:
 
     /// Takes time in proportion to `size()`. To remove many bodies, use `remove_if`.
     void remove(BodyId id) {
-        const std::size_t removed = index_of(id);
-        remove_if([removed](std::size_t index) { return index == removed; });
+        const std::size_t index = index_of(id);
+        columns_.ids.erase(index, size());
+        columns_.for_each([index](auto& column) {
+            std::move(column.data() + index + 1, column.data() + column.size(),
+                      column.data() + index);
+            column.resize(column.size() - 1);
+        });
     }
 
     /// Removes the bodies at whose index the predicate holds, and returns their number.
     template <std::predicate<std::size_t> Predicate>
     std::size_t remove_if(Predicate is_removed) {
-        std::vector<std::uint32_t> kept;
-        kept.reserve(size());
-        for (std::uint32_t i = 0; i < size(); ++i)
-            if (!is_removed(std::size_t{i})) kept.push_back(i);
+        std::vector<std::uint32_t> kept(size());
+        std::size_t count = 0;
+        for (std::uint32_t i = 0; i < kept.size(); ++i) {
+            kept[count] = i;
+            count += is_removed(std::size_t{i}) ? 0U : 1U;
+        }
+        kept.resize(count);
         const std::size_t removed = size() - kept.size();
         if (removed == 0) return 0;
         columns_.ids.keep(kept);
+        std::size_t first_gap = 0;
+        while (first_gap < count && kept[first_gap] == first_gap) ++first_gap;
         columns_.for_each([&](auto& column) {
-            for (std::size_t i = 0; i < kept.size(); ++i) std::swap(column[i], column[kept[i]]);
+            for (std::size_t i = first_gap; i < kept.size(); ++i)
+                column[i] = std::move(column[kept[i]]);
             column.resize(kept.size());
         });
         return removed;
@@ -218,12 +229,18 @@ private:
         return most <= std::bit_cast<Bits>(static_cast<Real>(max_magnitude<Real>));
     }
 
+    VIRIAL_COLD static void refuse(double value, Sign sign, std::string_view context, BodyId id,
+                                   std::string_view name, const char* field, const char* axis) {
+        require_valid<Real>(value, sign, context, label(id, name), ": ", field, axis);
+    }
+
     template <Precision Given>
     static void validate(const Body<Dim, Given>& body, BodyId id, std::string_view context = {}) {
-        const auto check = [&](double value, Sign sign, const char* field, const char* axis = "") {
-            if (!is_valid<Real>(value, sign))
-                require_valid<Real>(value, sign, context, label(id, body.name), ": ", field, axis);
-        };
+        const auto check = [&](double value, Sign sign, const char* field, const char* axis = "")
+                               VIRIAL_INLINE_LAMBDA {
+                                   if (!is_valid<Real>(value, sign)) [[unlikely]]
+                                       refuse(value, sign, context, id, body.name, field, axis);
+                               };
         check(body.mass, Sign::non_negative, "mass");
         for (int k = 0; k < Dim; ++k) {
             check(body.position[k], Sign::any, "position ", axis_name[k]);

@@ -119,7 +119,7 @@ private:
     template <class T>
     void store_optional(auto& column, std::size_t index, const T& value) {
         if (column.empty() && value == T{}) return;
-        column.resize(size());
+        if (column.empty()) column.resize(size());
         column[index] = value;
     }
 };

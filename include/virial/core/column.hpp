@@ -58,7 +58,8 @@ public:
 
     /// Keeps the first values. New ones are zero.
     void resize(std::size_t size) {
-        if (size != size_) change_size(size);
+        if (size >= size_ && size <= values_.size()) size_ = size;
+        else change_size(size);
     }
 
     Real& operator[](std::size_t index) { return values_[index]; }

@@ -77,9 +77,9 @@ public:
     [[nodiscard]] BodyId next() const { return next_; }
 
     /// No id below this will be given out.
-void skip_to(BodyId next) { next_ = (std::max)(next_, next); }
+    void skip_to(BodyId next) { next_ = (std::max)(next_, next); }
 
-/// Gives an id to the body that follows the first `size`.
+    /// Gives an id to the body that follows the first `size`.
     BodyId append(std::size_t size) {
         if (next_ > last_id) fail("there is no id left for a body");
         if (size == 0) first_ = next_;
@@ -87,6 +87,13 @@ void skip_to(BodyId next) { next_ = (std::max)(next_, next); }
         if (!ids_.empty()) ids_.push_back(next_);
         if (!by_id_.empty()) by_id_.push_back(static_cast<std::uint32_t>(size));
         return next_++;
+    }
+
+    void erase(std::size_t index, std::size_t size) {
+        if (ids_.empty()) ids_ = all(size);
+        ids_.erase(ids_.begin() + static_cast<std::ptrdiff_t>(index));
+        std::erase(by_id_, index);
+        for (std::uint32_t& place : by_id_) place -= place > index ? 1U : 0U;
     }
 
     /// Keeps the ids at the rising indices `kept`.
@@ -164,7 +171,7 @@ private:
 
     std::vector<BodyId> ids_;
     std::vector<std::uint32_t> by_id_; ///< Empty if the ids rise.
-    BodyId first_ = 0;                 ///< The lowest.
+    BodyId first_ = 0;                 ///< None is lower.
     BodyId next_ = 0;
 };
 

@@ -16,7 +16,7 @@ namespace virial {
 namespace cuda = ::cuda;
 } // namespace virial
 
-namespace virial::detail::inline VIRIAL_ISA::gpu::inline VIRIAL_BACK_END {
+namespace virial::detail::inline VIRIAL_ISA::gpu::inline VIRIAL_BACK_END { // Public, as cuda::
 
 /// The sum over all pairs on the current CUDA device, in the caller's precision.
 struct Direct {

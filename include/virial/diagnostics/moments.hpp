@@ -8,6 +8,7 @@
 #include <virial/diagnostics/total.hpp>
 #include <virial/simd/pack.hpp>
 
+#include <array>
 #include <cstddef>
 #include <type_traits>
 
@@ -36,8 +37,8 @@ Moments<Dim> moments(const Bodies<Dim, Real>& bodies) {
     constexpr int first_plane = Dim == 2 ? 2 : 0;
     Sum mass;
     Sum twice_kinetic;
-    PerAxis<Dim, Sum> weighted;
-    PerAxis<Dim, Sum> momentum;
+    PerAxis<3, Sum> weighted;
+    PerAxis<3, Sum> momentum;
     PerAxis<3, Sum> angular;
 
     const auto positions = bodies.positions();
@@ -47,11 +48,13 @@ Moments<Dim> moments(const Bodies<Dim, Real>& bodies) {
         const auto x = [&](int k) { return simd::load_as_double(positions.axis(k).data() + i); };
         const auto v = [&](int k) { return simd::load_as_double(velocities.axis(k).data() + i); };
         mass.add(m);
+        VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) {
             weighted[k].add(m * x(k));
             momentum[k].add(m * v(k));
             twice_kinetic.add(m * v(k) * v(k));
         }
+        VIRIAL_UNROLL
         for (int k = first_plane; k < 3; ++k) {
             const int a = (k + 1) % 3;
             const int b = (k + 2) % 3;
@@ -59,16 +62,19 @@ Moments<Dim> moments(const Bodies<Dim, Real>& bodies) {
         }
     }
 
-    const auto total = detail::Total<Summation>::of;
-    Moments<Dim> result{.total_mass = total(mass), .kinetic_energy = total(twice_kinetic) / 2};
-    for (int k = 0; k < Dim; ++k) {
-        result.momentum[k] = total(momentum[k]);
-        if (result.total_mass == 0) continue;
-        result.centre_of_mass[k] = total(weighted[k]) / result.total_mass;
-        result.centre_of_mass_velocity[k] = result.momentum[k] / result.total_mass;
+    const auto [all_mass, all_kinetic, wx, wy, wz, px, py, pz, lx, ly, lz] =
+        detail::Total<Summation>::of_each(
+            std::array{mass, twice_kinetic, weighted[0], weighted[1], weighted[2], momentum[0],
+                       momentum[1], momentum[2], angular[0], angular[1], angular[2]});
+    Moments<Dim> result{.total_mass = all_mass,
+                        .kinetic_energy = all_kinetic / 2,
+                        .momentum = Vector<3>{px, py, pz}.head<Dim>()};
+    if (all_mass > 0) {
+        result.centre_of_mass = Vector<3>{wx, wy, wz}.head<Dim>() / all_mass;
+        result.centre_of_mass_velocity = result.momentum / all_mass;
     }
-    if constexpr (Dim == 2) result.angular_momentum = total(angular[2]);
-    else result.angular_momentum = {total(angular[0]), total(angular[1]), total(angular[2])};
+    if constexpr (Dim == 2) result.angular_momentum = lz;
+    else result.angular_momentum = {lx, ly, lz};
     return result;
 }
 

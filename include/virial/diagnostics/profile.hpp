@@ -9,6 +9,7 @@
 #include <virial/core/vector.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <numbers>
@@ -96,11 +97,12 @@ Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
             return (member.position - centre).squaredNorm();
         };
         // A sample tells the radius that keeps three in four.
-        std::vector<double> sample;
-        for (std::size_t i = 0; i < inside.size(); i += 1 + inside.size() / 500)
-            sample.push_back(distance2(inside[i]));
-        const auto edge = sample.begin() + static_cast<std::ptrdiff_t>(sample.size() * 3 / 4);
-        std::ranges::nth_element(sample, edge);
+        std::array<double, 128> sample;
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < inside.size(); i += 1 + inside.size() / sample.size())
+            sample[count++] = distance2(inside[i]);
+        double* const edge = &sample[count * 3 / 4];
+        std::nth_element(sample.data(), edge, sample.data() + count);
         if (std::erase_if(inside,
                           [&](const Member& member) { return distance2(member) > *edge; }) == 0)
             break;

@@ -2,6 +2,10 @@
 
 #include <virial/core/summation.hpp>
 #include <virial/simd/pack.hpp>
+#include <virial/simd/transpose.hpp>
+
+#include <array>
+#include <cstddef>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
@@ -22,10 +26,26 @@ public:
     }
     [[nodiscard]] double value() const { return opaque(sum_.leading()) + opaque(sum_.remainder()); }
 
-    static double of(const PackSum<Summation>& part) {
-        Total total;
-        total.add(part);
-        return total.value();
+    /// The value of each of some sums. They are added side by side, one a lane.
+    template <std::size_t Count>
+    static auto of_each(const std::array<PackSum<Summation>, Count>& parts) {
+        using simd::Doubles;
+        std::array<double, Count> values;
+        for (std::size_t first = 0; first < Count; first += Doubles::size) {
+            PackSum<Summation> sum;
+            for (const bool leads : {true, false}) {
+                std::array<Doubles, Doubles::size> rows;
+                for (std::size_t i = 0; i < rows.size(); ++i)
+                    rows[i] = leads ? parts[(first + i) % Count].leading()
+                                    : parts[(first + i) % Count].remainder();
+                simd::transpose(rows);
+                for (const Doubles& row : rows) sum.add(row);
+            }
+            const auto totals = simd::lanes(opaque(sum.leading()) + opaque(sum.remainder()));
+            for (std::size_t i = first; i < first + Doubles::size && i < Count; ++i)
+                values[i] = totals[i - first];
+        }
+        return values;
     }
 
 private:

@@ -2,7 +2,7 @@
 
 #include <virial/core/bodies.hpp>
 #include <virial/core/number.hpp>
-#include <virial/diagnostics/moments.hpp>
+
 #include <virial/events/overlaps.hpp>
 #include <virial/events/paths.hpp>
 #include <virial/physics/pericentre.hpp>
@@ -60,7 +60,7 @@ public:
         position_ = Motion::position(bodies);
         velocity_ = Motion::velocity(bodies);
         time_ = time;
-        if (settings.escape_distance > 0) centre_ = centre_of_mass(bodies);
+        if (settings.escape_distance > 0) centre_ = rough_centre(bodies);
     }
 
     /// If positive, the bodies move along Kepler orbits about the heaviest with this G, in steps
@@ -85,6 +85,18 @@ private:
         Vector<Dim> vector;
         for (int k = 0; k < Dim; ++k) vector[k] = vectors[k][i];
         return vector;
+    }
+
+    /// Of mass. It needs no compensation.
+    static Vector<Dim> rough_centre(const Bodies<Dim, Real>& bodies) {
+        Vector<Dim> moment = Vector<Dim>::Zero();
+        double mass = 0;
+        for (std::size_t i = 0; i < bodies.size(); ++i) {
+            const double own = bodies.masses()[i];
+            mass += own;
+            moment += own * at(Motion::position(bodies), i);
+        }
+        return mass > 0 ? moment / mass : moment;
     }
 
     /// The step is the unit of time.
@@ -120,13 +132,13 @@ private:
         const auto examine = [&](std::size_t i, std::size_t j, bool is_kepler) {
             const Path<Dim> apart = path(i) - path(j);
             const auto look = [&](Event::Kind kind, double limit) {
-                const Approach near =
+                const Approach nearby =
                     is_kepler ? nearest_on_orbit(apart, kepler_G * (mass[i] + mass[j]) * square(dt),
                                                  limit)
                               : apart.nearest(limit);
-                if (near.distance < limit)
-                    events_.push_back(
-                        {kind, time_ + near.share * dt, near.distance, bodies.id(i), bodies.id(j)});
+                if (nearby.distance < limit)
+                    events_.push_back({kind, time_ + nearby.share * dt, nearby.distance,
+                                       bodies.id(i), bodies.id(j)});
             };
             if (settings.encounter_distance > 0 &&
                 (settings.from_start || apart.points[0].norm() >= settings.encounter_distance))
@@ -145,7 +157,7 @@ private:
     }
 
     void find_escapes(const Bodies<Dim, Real>& bodies, double time, const EventSettings& settings) {
-        const Vector<Dim> centre = centre_of_mass(bodies);
+        const Vector<Dim> centre = rough_centre(bodies);
         const double limit2 = square(settings.escape_distance);
         for (std::size_t i = 0; i < bodies.size(); ++i)
             if (const double distance2 = (at(Motion::position(bodies), i) - centre).squaredNorm();

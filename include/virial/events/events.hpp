@@ -31,7 +31,7 @@ inline namespace VIRIAL_ISA {
 template <class Sim>
     requires Dimension<Sim::dimension>
 class Events {
-static_assert(!Sim::is_distributed, "events need all the bodies in one process");
+    static_assert(!Sim::is_distributed, "events need all the bodies in one process");
 
 public:
     /// A run that is resumed brings its `energy_lost` so far.

@@ -4,6 +4,7 @@
 #include <virial/core/error.hpp>
 #include <virial/core/policy.hpp>
 #include <virial/core/view.hpp>
+#include <virial/solvers/stages.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -43,7 +44,7 @@ concept PotentialForce =
 /// Names an extra force of a simulation.
 enum class ForceId : std::uint64_t {};
 
-namespace detail {
+namespace detail::inline VIRIAL_ISA {
 
 /// The extra forces of a simulation, in the order in which they were added.
 template <int Dim, Precision Real>
@@ -57,6 +58,11 @@ public:
                               VectorView<Dim, Real> out) {
             static_cast<const Force*>(erased)->accelerate(state, out);
         };
+        if constexpr (requires { Force::takes_stages; })
+            entry.accelerate_stages = [](const void* erased, const State<Dim, Real>& state,
+                                         Stages<Dim>& stages) {
+                static_cast<const Force*>(erased)->accelerate(state, stages);
+            };
         if constexpr (PotentialForce<Force, Dim, Real>)
             entry.energy = [](const void* erased, const State<Dim, Real>& state) -> double {
                 return static_cast<const Force*>(erased)->potential_energy(state);
@@ -89,6 +95,15 @@ public:
             entry.accelerate(entry.force.get(), state, acceleration);
     }
 
+    /// Adds to all stages at once, unless one of the forces cannot.
+    [[nodiscard]] bool accelerate(const State<Dim, Real>& state, Stages<Dim>& stages) const {
+        for (const Entry& entry : entries_)
+            if (entry.accelerate_stages == nullptr) return false;
+        for (const Entry& entry : entries_)
+            entry.accelerate_stages(entry.force.get(), state, stages);
+        return true;
+    }
+
     [[nodiscard]] double potential_energy(const State<Dim, Real>& state) const {
         double energy = 0;
         for (const Entry& entry : entries_)
@@ -115,6 +130,7 @@ private:
         std::string name;
         std::shared_ptr<const void> force;
         void (*accelerate)(const void*, const State<Dim, Real>&, VectorView<Dim, Real>) = nullptr;
+        void (*accelerate_stages)(const void*, const State<Dim, Real>&, Stages<Dim>&) = nullptr;
         double (*energy)(const void*, const State<Dim, Real>&) = nullptr;
         void (*archive)(std::shared_ptr<const void>&, Archive&) = nullptr;
     };
@@ -123,5 +139,5 @@ private:
     std::uint64_t next_id_ = 0;
 };
 
-} // namespace detail
+} // namespace detail::inline VIRIAL_ISA
 } // namespace virial

@@ -8,52 +8,51 @@
 #include <virial/core/summation.hpp>
 #include <virial/core/vector.hpp>
 #include <virial/forces/extra_force.hpp>
+#include <virial/forces/in_lanes.hpp>
+#include <virial/simd/inverse_root.hpp>
 
 #include <cmath>
 #include <cstddef>
 #include <string_view>
 
-namespace virial {
-namespace detail {
+namespace virial::detail::inline VIRIAL_ISA {
 
 /// For G = 1. The acceleration is -(across x, across y, along z).
+template <simd::Number T>
 struct FieldValue {
-    double potential;
-    double across;
-    double along;
+    T potential;
+    T across;
+    T along;
 };
 
-/// Calls `visit(index, offset from the centre, value)` for each body.
-template <int Dim, Precision Real>
-void for_field(const auto field, const Bodies<Dim, Real>& bodies, const auto& visit) {
-    const auto x = bodies.positions();
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
-        const Vector<3> d =
-            Vector<3>{x(i, 0), x(i, 1), Dim == 3 ? x(i, Dim - 1) : 0} - field.centre;
-        visit(i, d, field.at(square(d.x()) + square(d.y()), d.z()));
-    }
+template <int Dim, simd::Number T>
+VIRIAL_INLINE FieldValue<T> value_at(const auto& field, const PerAxis<Dim, T>& offset) {
+    return field.at(square(offset[0]) + square(offset[1]),
+                    Dim == 3 ? offset[Dim - 1] : T(-field.centre.z()));
 }
 
 template <int Dim, Precision Real>
-void add_field(const auto& field, const State<Dim, Real>& state,
-               VectorView<Dim, Real> acceleration) {
-    for_field(
-        field, state.bodies,
-        [acceleration, G = state.G](std::size_t i, const Vector<3>& d, const FieldValue& value) {
-            for (int k = 0; k < Dim; ++k)
-                acceleration(i, k) -=
-                    static_cast<Real>(G * (k < 2 ? value.across : value.along) * d[k]);
-        });
+void add_field(const auto field, const State<Dim, Real>& state, auto& out) {
+    const simd::Doubles weight(-state.G);
+    add_pulls(state.bodies, out, field.centre.data(),
+              [&](Lanes<Dim> offset, const Lanes<Dim>& /*velocity*/) VIRIAL_INLINE_LAMBDA {
+                  const auto value = value_at(field, offset);
+                  VIRIAL_UNROLL
+                  for (int k = 0; k < Dim; ++k)
+                      offset[k] *= weight * (k < 2 ? value.across : value.along);
+                  return offset;
+              });
 }
 
 template <int Dim, Precision Real>
 double field_energy(const auto& field, const State<Dim, Real>& state) {
     Neumaier::Sum<double> sum;
-    for_field(field, state.bodies,
-              [&](std::size_t i, const Vector<3>& /*d*/, const FieldValue& value) {
-                  if (const double mass = state.bodies.masses()[i]; mass > 0)
-                      sum.add(mass * value.potential);
-              });
+    for (std::size_t i = 0; i < state.bodies.size(); ++i) {
+        PerAxis<Dim, double> offset;
+        for (int k = 0; k < Dim; ++k) offset[k] = state.bodies.positions()(i, k) - field.centre[k];
+        if (const double mass = state.bodies.masses()[i]; mass > 0)
+            sum.add(mass * value_at(field, offset).potential);
+    }
     return state.G * (sum.leading() + sum.remainder());
 }
 
@@ -66,7 +65,9 @@ inline void archive_centre(Archive& archive, Vector<3>& centre) {
     for (int k = 0; k < 3; ++k) archive(axis_name[k], centre[k]);
 }
 
-} // namespace detail
+} // namespace virial::detail::inline VIRIAL_ISA
+
+namespace virial::inline VIRIAL_ISA {
 
 /// The potential -G mass / sqrt(r^2 + softening^2).
 struct PointMass {
@@ -76,6 +77,7 @@ struct PointMass {
 
     static constexpr std::string_view name = "point-mass";
     static constexpr bool velocity_dependent = false;
+    static constexpr bool takes_stages = true;
 
     void validate() const {
         detail::validate_field(mass, centre);
@@ -87,12 +89,12 @@ struct PointMass {
         detail::archive_centre(archive, centre);
     }
 
-    [[nodiscard]] detail::FieldValue at(double across2, double z) const {
-        const double per_r = 1 / std::sqrt(across2 + square(z) + square(softening));
-        const double pull = mass * per_r * square(per_r);
-        return {-mass * per_r, pull, pull};
+    template <simd::Number T>
+    [[nodiscard]] VIRIAL_INLINE detail::FieldValue<T> at(const T& across2, const T& z) const {
+        const auto per_r = simd::ExactRoot{}(across2 + square(z) + T(square(softening)));
+        return {T(-mass) * per_r.first, T(mass) * per_r.third, T(mass) * per_r.third};
     }
-    void accelerate(const auto& state, auto out) const { detail::add_field(*this, state, out); }
+    void accelerate(const auto& state, auto&& out) const { detail::add_field(*this, state, out); }
     [[nodiscard]] double potential_energy(const auto& state) const {
         return detail::field_energy(*this, state);
     }
@@ -106,11 +108,13 @@ struct Nfw {
 
     static constexpr std::string_view name = "nfw";
     static constexpr bool velocity_dependent = false;
+    static constexpr bool takes_stages = true;
 
     /// The halo with `virial_mass` within `virial_radius`.
     static Nfw of(double virial_mass, double virial_radius, double concentration) {
         require_valid(concentration, Sign::positive, "the concentration");
-        return {virial_mass / enclosed(concentration), virial_radius / concentration};
+        return {virial_mass / enclosed(concentration, std::log1p(concentration)),
+                virial_radius / concentration};
     }
 
     void validate() const {
@@ -123,26 +127,32 @@ struct Nfw {
         detail::archive_centre(archive, centre);
     }
 
-    [[nodiscard]] detail::FieldValue at(double across2, double z) const {
-        const double r = std::sqrt(across2 + square(z));
-        if (r <= 1e-100 * radius) return {-mass / radius, 0, 0};
-        const double pull = mass * enclosed(r / radius) / r / square(r);
-        return {-mass * std::log1p(r / radius) / r, pull, pull};
+    template <simd::Number T>
+    [[nodiscard]] VIRIAL_INLINE detail::FieldValue<T> at(const T& across2, const T& z) const {
+        const T r2 = simd::larger(across2 + square(z), T(1e-200));
+        const auto per_r = simd::ExactRoot{}(r2);
+        const T x = r2 * per_r.first * T(1 / radius);
+        const T log = simd::log_one_plus(x);
+        const T pull = T(mass) * (enclosed(x, log) * per_r.third);
+        return {simd::select(x < T(1e-17), T(-mass / radius), T(-mass) * log * per_r.first), pull,
+                pull};
     }
-    void accelerate(const auto& state, auto out) const { detail::add_field(*this, state, out); }
+    void accelerate(const auto& state, auto&& out) const { detail::add_field(*this, state, out); }
     [[nodiscard]] double potential_energy(const auto& state) const {
         return detail::field_energy(*this, state);
     }
 
 private:
     /// ln(1 + x) - x / (1 + x). Where those cancel, it is the sum of u^n / n from n = 2 on.
-    static double enclosed(double x) {
-        const double u = x / (1 + x);
-        if (u > 0.05) return std::log1p(x) - u;
-        double sum = 0;
+    template <simd::Number T>
+    VIRIAL_INLINE static T enclosed(const T& x, const T& log) {
+        const T u = x / (T(1.0) + x);
+        const auto cancels = u <= T(0.05);
+        if (!simd::any(cancels)) return log - u;
+        T sum(0.0);
         VIRIAL_UNROLL_ALL
-        for (int n = 14; n >= 2; --n) sum = sum * u + 1.0 / n;
-        return sum * u * u;
+        for (int n = 14; n >= 2; --n) sum = simd::multiply_add(sum, u, T(1.0 / n));
+        return simd::select(cancels, sum * u * u, log - u);
     }
 };
 
@@ -156,6 +166,7 @@ struct MiyamotoNagai {
 
     static constexpr std::string_view name = "miyamoto-nagai";
     static constexpr bool velocity_dependent = false;
+    static constexpr bool takes_stages = true;
 
     void validate() const {
         detail::validate_field(mass, centre);
@@ -169,16 +180,18 @@ struct MiyamotoNagai {
         detail::archive_centre(archive, centre);
     }
 
-    [[nodiscard]] detail::FieldValue at(double across2, double z) const {
-        const double up = std::sqrt(square(z) + square(height));
-        detail::FieldValue value = PointMass{mass}.at(across2, radius + up);
-        value.along *= 1 + radius / up;
+    template <simd::Number T>
+    [[nodiscard]] VIRIAL_INLINE detail::FieldValue<T> at(const T& across2, const T& z) const {
+        const T up2 = square(z) + T(square(height));
+        const T per_up = simd::ExactRoot{}(up2).first;
+        detail::FieldValue<T> value = PointMass{mass}.at(across2, T(radius) + up2 * per_up);
+        value.along *= T(1.0) + T(radius) * per_up;
         return value;
     }
-    void accelerate(const auto& state, auto out) const { detail::add_field(*this, state, out); }
+    void accelerate(const auto& state, auto&& out) const { detail::add_field(*this, state, out); }
     [[nodiscard]] double potential_energy(const auto& state) const {
         return detail::field_energy(*this, state);
     }
 };
 
-} // namespace virial
+} // namespace virial::inline VIRIAL_ISA

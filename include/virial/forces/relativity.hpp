@@ -4,12 +4,13 @@
 #include <virial/core/bodies.hpp>
 #include <virial/core/number.hpp>
 #include <virial/forces/extra_force.hpp>
+#include <virial/forces/in_lanes.hpp>
 
 #include <cmath>
 #include <cstddef>
 #include <string_view>
 
-namespace virial {
+namespace virial::inline VIRIAL_ISA {
 
 /// The first post-Newtonian term of one dominant body, in harmonic coordinates:
 /// mu / (c^2 r^3) ((4 mu / r - v^2) r + 4 (r . v) v). The primary takes the reaction.
@@ -19,6 +20,7 @@ struct Relativity {
 
     static constexpr std::string_view name = "relativity";
     static constexpr bool velocity_dependent = true;
+    static constexpr bool takes_stages = true;
 
     void validate() const { require_valid(light_speed, Sign::positive, "the speed of light"); }
     void archive(Archive& archive) {
@@ -27,20 +29,24 @@ struct Relativity {
     }
 
     template <int Dim, Precision Real>
-    void accelerate(const State<Dim, Real>& state, VectorView<Dim, Real> acceleration) const {
+    void accelerate(const State<Dim, Real>& state, auto&& out) const {
+        using simd::Doubles;
         const std::size_t centre = centre_in(state.bodies);
-        const auto mass = state.bodies.masses();
-        const double mu = state.G * mass[centre];
-        Vector<Dim> reaction = Vector<Dim>::Zero();
-        for_others(state.bodies, centre,
-                   [&](std::size_t i, const Vector<Dim>& r, const Vector<Dim>& v, double per_r) {
-                       const Vector<Dim> a =
-                           mu / square(light_speed) * per_r * square(per_r) *
-                           ((4 * mu * per_r - v.squaredNorm()) * r + 4 * r.dot(v) * v);
-                       acceleration.add(i, a.template cast<Real>());
-                       reaction -= mass[i] * a;
-                   });
-        acceleration.add(centre, (reaction / mass[centre]).template cast<Real>());
+        const double mu = state.G * state.bodies.masses()[centre];
+        const Doubles four_mu(4 * mu);
+        const Doubles strength(mu / square(light_speed));
+        detail::add_pulls(
+            state.bodies, out, centre,
+            [=](detail::Lanes<Dim> r, const detail::Lanes<Dim>& v) VIRIAL_INLINE_LAMBDA {
+                const auto per_r = simd::ExactRoot{}(dot(r, r));
+                const Doubles outward =
+                    strength * per_r.third * (four_mu * per_r.first - dot(v, v));
+                const Doubles forward = strength * per_r.third * Doubles(4.0) * dot(r, v);
+                VIRIAL_UNROLL
+                for (int k = 0; k < Dim; ++k)
+                    r[k] = simd::multiply_add(outward, r[k], forward * v[k]);
+                return r;
+            });
     }
 
     /// The term of the same order in each body's energy.
@@ -49,13 +55,16 @@ struct Relativity {
         const std::size_t centre = centre_in(state.bodies);
         const auto mass = state.bodies.masses();
         double energy = 0;
-        for_others(
-            state.bodies, centre,
-            [&](std::size_t i, const Vector<Dim>& /*r*/, const Vector<Dim>& v, double per_r) {
-                const double depth = state.G * mass[centre] * per_r;
-                const double v2 = v.squaredNorm();
-                energy += mass[i] * (0.375 * square(v2) + 1.5 * depth * v2 + 0.5 * square(depth));
-            });
+        const auto from_centre = [&](const auto& vectors, std::size_t i) {
+            return (vectors[i] - vectors[centre]).template cast<double>().squaredNorm();
+        };
+        for (std::size_t i = 0; i < mass.size(); ++i) {
+            if (i == centre) continue;
+            const double depth =
+                state.G * mass[centre] / std::sqrt(from_centre(state.bodies.positions(), i));
+            const double v2 = from_centre(state.bodies.velocities(), i);
+            energy += mass[i] * (0.375 * square(v2) + 1.5 * depth * v2 + 0.5 * square(depth));
+        }
         return energy / square(light_speed);
     }
 
@@ -67,17 +76,6 @@ private:
                  ", does not exist or has no mass");
         return bodies.index_of(primary);
     }
-
-    template <int Dim, Precision Real>
-    static void for_others(const Bodies<Dim, Real>& bodies, std::size_t centre, const auto& visit) {
-        const auto x = bodies.positions();
-        const auto v = bodies.velocities();
-        for (std::size_t i = 0; i < bodies.size(); ++i) {
-            if (i == centre) continue;
-            const Vector<Dim> r = (x[i] - x[centre]).template cast<double>();
-            visit(i, r, Vector<Dim>{(v[i] - v[centre]).template cast<double>()}, 1 / r.norm());
-        }
-    }
 };
 
-} // namespace virial
+} // namespace virial::inline VIRIAL_ISA

@@ -22,7 +22,7 @@ template <IntegratorPolicy... Integrators>
 class IntegratorChoice : public OneOf<Integrators...> {
 public:
     using OneOf<Integrators...>::OneOf;
-IntegratorChoice() {} // `= default` can crash g++ 12
+    IntegratorChoice() {} // `= default` can crash g++ 12
 
     [[nodiscard]] bool accepts_velocity_dependence() const {
         return this->visit([](const auto& integrator) -> bool {

@@ -80,12 +80,14 @@ private:
             const double next = left == 0 && end ? *end : clock.time(ticks);
             const double step = is_short ? next - now : dt;
             dynamics.begin_step();
-if (!dynamics.step_elsewhere(integrator, step))
-                system.take_step(now, static_cast<double>(count) * step, next,
-                                 [&]() VIRIAL_INLINE_LAMBDA {
-                                     if (batch == 1) call_step(integrator, system, step, workspace);
-                                     else call_steps(integrator, system, step, count, workspace);
-}, [&] { dynamics.confirm_step(); });
+            if (!dynamics.step_elsewhere(integrator, step))
+                system.take_step(
+                    now, static_cast<double>(count) * step, next,
+                    [&]() VIRIAL_INLINE_LAMBDA {
+                        if (batch == 1) call_step(integrator, system, step, workspace);
+                        else call_steps(integrator, system, step, count, workspace);
+                    },
+                    [&] { dynamics.confirm_step(); });
             if (is_short) clock.set(next);
             else clock.tick(ticks, next);
             steps += count;
@@ -101,9 +103,10 @@ if (!dynamics.step_elsewhere(integrator, step))
         Stepper system{driven};
         while (clock.time() != end && most_steps > 0) {
             Progress done{};
-            system.take_step(clock.time(), 0, clock.time(), [&] {
-                done = call_advance(integrator, system, end, most_steps, workspace);
-}, [] {});
+            system.take_step(
+                clock.time(), 0, clock.time(),
+                [&] { done = call_advance(integrator, system, end, most_steps, workspace); },
+                [] {});
             clock.set(done.time);
             steps += done.steps;
             most_steps -= done.steps;

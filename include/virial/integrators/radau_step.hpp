@@ -271,10 +271,10 @@ private:
     VIRIAL_INLINE void integrate(const Vectors& all, double h, const auto& take) const {
         const Doubles step(h);
         const auto add = [](const Doubles& high, const Doubles& low, const Doubles& large,
-                            const Doubles& small) VIRIAL_INLINE_LAMBDA {
+                            const Doubles& lesser) VIRIAL_INLINE_LAMBDA {
             Sum sum{high, low};
             sum.add(large);
-            sum.add(small);
+            sum.add(lesser);
             Sum tidy{sum.leading(), Doubles(0.0)};
             tidy.add(sum.remainder());
             return tidy;

@@ -65,8 +65,9 @@ public:
     }
 
     /// Lets `move()` take the bodies from the time `start` by dt, to `end`. `confirm()` may still
-/// refuse the step.
-    VIRIAL_INLINE void take_step(double start, double dt, double end, const auto& move, const auto& confirm) {
+    /// refuse the step.
+    VIRIAL_INLINE void take_step(double start, double dt, double end, const auto& move,
+                                 const auto& confirm) {
         start_ = start;
         end_ = end;
         dt_ = dt;
@@ -77,7 +78,7 @@ public:
         move();
         if (moved_) check(x_, "position");
         check(v_, "velocity");
-confirm();
+        confirm();
         in_step_ = false;
         memory_.continues = true;
     }

@@ -159,10 +159,12 @@ void save_checkpoint(const std::filesystem::path& path, const Sim& sim, std::str
 template <Checkpointable Sim>
 Sim load_checkpoint_with(const std::filesystem::path& path,
                          const std::invocable<Sim&> auto& prepare) {
-static_assert(!Sim::is_distributed, "use mpi::load_checkpoint");
-Sim sim{{}, {.dt = 1}};
-detail::load(path, sim, [&](Archive& in) { sim.edit([&](auto& bodies) { bodies.archive(in); }); }, prepare);
-return sim;
+    static_assert(!Sim::is_distributed, "use mpi::load_checkpoint");
+    Sim sim{{}, {.dt = 1}};
+    detail::load(
+        path, sim, [&](Archive& in) { sim.edit([&](auto& bodies) { bodies.archive(in); }); },
+        prepare);
+    return sim;
 }
 
 /// The simulation as it was saved, which continues with the same bits. It needs the same extra

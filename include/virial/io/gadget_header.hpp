@@ -58,12 +58,12 @@ struct GadgetHeader {
                 reach = (std::max)(reach, std::bit_cast<std::uint64_t>(std::abs(x[i])));
         }
         header.box = reach > 0 ? 2.1 * std::bit_cast<double>(reach) : 1;
-if (const auto& set = options.set) {
-    header.files = set->files;
-    header.total.assign(set->total.begin(), set->total.end());
-    header.mass.assign(set->mass.begin(), set->mass.end());
-    header.box = set->box;
-}
+        if (const auto& set = options.set) {
+            header.files = set->files;
+            header.total.assign(set->total.begin(), set->total.end());
+            header.mass.assign(set->mass.begin(), set->mass.end());
+            header.box = set->box;
+        }
         return header;
     }
 
@@ -97,17 +97,21 @@ struct Slice {
     std::uint64_t to = 1;
     std::uint64_t of = 1;
 
-    [[nodiscard]] std::uint64_t skipped(std::uint64_t count) const { return divide_up(count * from, of); }
-    [[nodiscard]] std::uint64_t taken(std::uint64_t count) const { return divide_up(count * to, of) - skipped(count); }
+    [[nodiscard]] std::uint64_t skipped(std::uint64_t count) const {
+        return divide_up(count * from, of);
+    }
+    [[nodiscard]] std::uint64_t taken(std::uint64_t count) const {
+        return divide_up(count * to, of) - skipped(count);
+    }
 };
 
 /// The bodies of the files of one snapshot, as they are read.
 struct GadgetParts {
     BodyColumns<3, double> columns;
     std::vector<BodyId> ids;
-Slice slice; ///< Of the file that is being read.
+    Slice slice; ///< Of the file that is being read.
 
-/// Starts the bodies of one type, for which `reserve` made room. Returns the index of the
+    /// Starts the bodies of one type, for which `reserve` made room. Returns the index of the
     /// first.
     std::size_t extend(const GadgetHeader& header, std::size_t type) {
         const std::size_t first = std::exchange(filled_, filled_ + slice.taken(header.count[type]));
@@ -118,46 +122,53 @@ Slice slice; ///< Of the file that is being read.
 
     void reserve(const GadgetHeader& header, const std::string& context) {
         std::uint64_t count = filled_;
-for (const std::uint64_t of_type : header.count) count += slice.taken(of_type);
+        for (const std::uint64_t of_type : header.count) count += slice.taken(of_type);
         require_room(count, context);
         resize_for_file(columns, count);
         resize_for_file(ids, count);
     }
 
     /// The first file of the set that a missing `path` stands for: NAME.0, or that without NAME's
-/// extension.
-static std::optional<std::string> first_of_set(const std::filesystem::path& path, const std::string& suffix) {
-    std::error_code error;
-    if (std::filesystem::exists(path, error)) return std::nullopt;
-    for (const auto& base : {path, std::filesystem::path{path}.replace_extension()})
-        if (const std::string first = base.string() + ".0" + suffix; std::filesystem::exists(first, error)) return first;
-    return std::nullopt;
-}
+    /// extension.
+    static std::optional<std::string> first_of_set(const std::filesystem::path& path,
+                                                   const std::string& suffix) {
+        std::error_code error;
+        if (std::filesystem::exists(path, error)) return std::nullopt;
+        for (const auto& base : {path, std::filesystem::path{path}.replace_extension()})
+            if (const std::string first = base.string() + ".0" + suffix;
+                std::filesystem::exists(first, error))
+                return first;
+        return std::nullopt;
+    }
 
-/// Reads the file `path`, or all files base.K`suffix` if it is one of them or their base.
+    /// Reads the file `path`, or all files base.K`suffix` if it is one of them or their base.
     /// `File` opens one, and has `header`, `format` and `read(parts)`.
     template <class File>
-    static Snapshot read(std::filesystem::path path, const std::string& suffix, Portion portion = {}) {
-std::string base = path.string();
-if (base.ends_with(suffix)) base.resize(base.size() - suffix.size());
-if (const auto first = first_of_set(path, suffix)) {
-    path = *first;
-    base = first->substr(0, first->size() - suffix.size());
-}
-const std::string context = path.string() + ": ";
+    static Snapshot read(std::filesystem::path path, const std::string& suffix,
+                         Portion portion = {}) {
+        std::string base = path.string();
+        if (base.ends_with(suffix)) base.resize(base.size() - suffix.size());
+        if (const auto first = first_of_set(path, suffix)) {
+            path = *first;
+            base = first->substr(0, first->size() - suffix.size());
+        }
+        const std::string context = path.string() + ": ";
         File given{path};
         const GadgetHeader& header = given.header;
         GadgetParts parts;
         const auto slice_of = [&](std::int64_t file) {
-    const auto end = [&](std::uint64_t index) {
-        const std::uint64_t start = static_cast<std::uint64_t>(file) * portion.count;
-        return std::clamp(index * static_cast<std::uint64_t>((std::max)(header.files, std::int64_t{1})), start, start + portion.count) - start;
-    };
-    return Slice{end(portion.index), end(portion.index + 1), portion.count};
-};
-if (header.files <= 1) {
-parts.slice = slice_of(0);
-given.read(parts);
+            const auto end = [&](std::uint64_t index) {
+                const std::uint64_t start = static_cast<std::uint64_t>(file) * portion.count;
+                return std::clamp(index * static_cast<std::uint64_t>(
+                                              (std::max)(header.files, std::int64_t{1})),
+                                  start, start + portion.count) -
+                       start;
+            };
+            return Slice{end(portion.index), end(portion.index + 1), portion.count};
+        };
+        if (header.files <= 1) {
+            parts.slice = slice_of(0);
+            given.read(parts);
         } else {
             const std::size_t dot = base.find_last_not_of("0123456789");
             if (dot == std::string::npos || base[dot] != '.' || dot + 1 == base.size())
@@ -165,9 +176,9 @@ given.read(parts);
             std::vector<std::uint64_t> found(header.total.size());
             for (std::int64_t k = 0; k < header.files; ++k) {
                 parts.slice = slice_of(k);
-// The first portion checks all headers.
-if (parts.slice.from == parts.slice.to && portion.index > 0) continue;
-File file{join(base.substr(0, dot + 1), k, suffix)};
+                // The first portion checks all headers.
+                if (parts.slice.from == parts.slice.to && portion.index > 0) continue;
+                File file{join(base.substr(0, dot + 1), k, suffix)};
                 if (file.header.time != header.time || file.header.total != header.total)
                     fail(context, "file ", k, " of its set is of another snapshot");
                 file.read(parts);

@@ -44,17 +44,17 @@ public:
         for_types([&](std::size_t type, const Object& group) {
             const std::size_t first = parts.extend(header, type);
             const std::size_t count = parts.slice.taken(header.count[type]);
-const std::size_t skipped = parts.slice.skipped(header.count[type]);
-if (count == 0) return;
-const auto read_vectors = [&](const char* name, VectorColumn<3, double>& vectors) {
-const Object dataset = group.open(name);
-require_rows(dataset, header.count[type], 3);
-read_rows(dataset, skipped, first, count, vectors);
-};
+            const std::size_t skipped = parts.slice.skipped(header.count[type]);
+            if (count == 0) return;
+            const auto read_vectors = [&](const char* name, VectorColumn<3, double>& vectors) {
+                const Object dataset = group.open(name);
+                require_rows(dataset, header.count[type], 3);
+                read_rows(dataset, skipped, first, count, vectors);
+            };
             const auto read_array = [&](const char* name, auto* values) {
                 const Object dataset = group.open(name);
-require_rows(dataset, header.count[type], 1);
-dataset.transfer(H5Dread, skipped, count, 1, values + first);
+                require_rows(dataset, header.count[type], 1);
+                dataset.transfer(H5Dread, skipped, count, 1, values + first);
             };
             read_vectors("Coordinates", columns.position);
             if (const char* name = group.has("Velocity") ? "Velocity" : "Velocities";
@@ -149,8 +149,8 @@ private:
             fail(dataset.context, "the file does not hold its ", rows, " rows");
     }
 
-    static void read_rows(const Object& dataset, std::size_t skipped, std::size_t first, std::size_t count,
-                      VectorColumn<3, double>& vectors) {
+    static void read_rows(const Object& dataset, std::size_t skipped, std::size_t first,
+                          std::size_t count, VectorColumn<3, double>& vectors) {
         // A compressed chunk is unpacked whole for any part of it.
         std::array<hsize_t, 2> chunk{1, 1};
         const Object layout{H5Dget_create_plist(dataset), dataset.context};
@@ -175,13 +175,13 @@ inline void write_header(const Object& file, const GadgetHeader& header) {
     const std::vector<std::uint32_t> count(header.count.begin(), header.count.end());
     group.set("NumPart_ThisFile", count);
     std::vector<std::uint32_t> low;
-std::vector<std::uint32_t> high;
-for (const std::uint64_t total : header.total) {
-low.push_back(static_cast<std::uint32_t>(total));
-high.push_back(static_cast<std::uint32_t>(total >> 32));
-}
-group.set("NumPart_Total", low);
-group.set("NumPart_Total_HighWord", high);
+    std::vector<std::uint32_t> high;
+    for (const std::uint64_t total : header.total) {
+        low.push_back(static_cast<std::uint32_t>(total));
+        high.push_back(static_cast<std::uint32_t>(total >> 32));
+    }
+    group.set("NumPart_Total", low);
+    group.set("NumPart_Total_HighWord", high);
     group.set("MassTable", header.mass);
     group.set("Time", header.time);
     group.set("Redshift", header.redshift);
@@ -215,7 +215,7 @@ void write_dataset(const Object& parent, const char* name, const TypeGroup& grou
 
 template <Precision Real>
 void write_as(const std::filesystem::path& path, const Bodies<3>& bodies, int dimension,
-           const WriteOptions& options) {
+              const WriteOptions& options) {
     if (sizeof(Real) == 4) require_floats(path, bodies);
     const auto groups = group_by_type(bodies, gadget_types, std::identity{});
     const GadgetHeader header = GadgetHeader::of(bodies, groups, dimension, options);
@@ -244,7 +244,8 @@ void write_as(const std::filesystem::path& path, const Bodies<3>& bodies, int di
     replacement.commit();
 }
 
-inline void write(const std::filesystem::path& path, const Bodies<3>& bodies, int dimension, const WriteOptions& options) {
+inline void write(const std::filesystem::path& path, const Bodies<3>& bodies, int dimension,
+                  const WriteOptions& options) {
     if (options.single_precision) write_as<float>(path, bodies, dimension, options);
     else write_as<double>(path, bodies, dimension, options);
 }

@@ -58,36 +58,42 @@ public:
 
         BodyColumns<3, double>& columns = parts.columns;
         parts.reserve(header, in_.context());
-if (softening.size > 0) resize_for_file(columns.softening, columns.size());
-// The bodies of earlier types in this file, and those of them with their own masses.
-std::uint64_t before = 0;
-std::uint64_t masses_before = 0;
-for (std::size_t type = 0; type < gadget_types; ++type) {
-    const std::size_t first = parts.extend(header, type);
-    const std::size_t end = first + parts.slice.taken(header.count[type]);
-    const std::uint64_t at = before + parts.slice.skipped(header.count[type]);
-    const std::uint64_t mass_at = masses_before + (at - before);
-    const bool has_masses = header.mass[type] == 0;
-    before += header.count[type];
-    masses_before += has_masses ? header.count[type] : 0;
-    if (first == end) continue;
+        if (softening.size > 0) resize_for_file(columns.softening, columns.size());
+        // The bodies of earlier types in this file, and those of them with their own masses.
+        std::uint64_t before = 0;
+        std::uint64_t masses_before = 0;
+        for (std::size_t type = 0; type < gadget_types; ++type) {
+            const std::size_t first = parts.extend(header, type);
+            const std::size_t end = first + parts.slice.taken(header.count[type]);
+            const std::uint64_t at = before + parts.slice.skipped(header.count[type]);
+            const std::uint64_t mass_at = masses_before + (at - before);
+            const bool has_masses = header.mass[type] == 0;
+            before += header.count[type];
+            masses_before += has_masses ? header.count[type] : 0;
+            if (first == end) continue;
 
-    numbers<3>(position, at, first, end, into_vectors(columns.position));
-    numbers<3>(velocity, at, first, end, into_vectors(columns.velocity));
-    numbers<1, std::uint32_t, std::uint64_t>(id, at, first, end, into_array(parts.ids.data()));
-    if (has_masses) numbers<1>(mass, mass_at, first, end, into_array(columns.mass.data()));
-    if (softening.size > 0) numbers<1>(softening, at, first, end, into_array(columns.softening.data()));
-    if (!has_remainders_) continue;
-    const auto refine = [&](Column<double>& column, std::uint64_t place) {
-        in_.seek(remainders.offset + 4 * place);
-        in_.records<std::int32_t, 1>(first, end, [values = column.data()](std::size_t i, const std::int32_t* rest) { add_remainder(values[i], *rest); });
-    };
-    for (std::size_t k = 0; k < 6; ++k)
-        refine((k < 3 ? columns.position : columns.velocity)[static_cast<int>(k % 3)], k * count + at);
-    if (has_masses) refine(columns.mass, 6 * count + mass_at);
-    if (softening.size > 0) refine(columns.softening, 6 * count + own_masses + at);
-}
-}
+            numbers<3>(position, at, first, end, into_vectors(columns.position));
+            numbers<3>(velocity, at, first, end, into_vectors(columns.velocity));
+            numbers<1, std::uint32_t, std::uint64_t>(id, at, first, end,
+                                                     into_array(parts.ids.data()));
+            if (has_masses) numbers<1>(mass, mass_at, first, end, into_array(columns.mass.data()));
+            if (softening.size > 0)
+                numbers<1>(softening, at, first, end, into_array(columns.softening.data()));
+            if (!has_remainders_) continue;
+            const auto refine = [&](Column<double>& column, std::uint64_t place) {
+                in_.seek(remainders.offset + 4 * place);
+                in_.records<std::int32_t, 1>(
+                    first, end, [values = column.data()](std::size_t i, const std::int32_t* rest) {
+                        add_remainder(values[i], *rest);
+                    });
+            };
+            for (std::size_t k = 0; k < 6; ++k)
+                refine((k < 3 ? columns.position : columns.velocity)[static_cast<int>(k % 3)],
+                       k * count + at);
+            if (has_masses) refine(columns.mass, 6 * count + mass_at);
+            if (softening.size > 0) refine(columns.softening, 6 * count + own_masses + at);
+        }
+    }
 
 private:
     struct Block {
@@ -141,21 +147,26 @@ private:
             value = decode<T>(&bytes[offset], in_.order);
         });
         if (bytes.substr(gadget_tag_offset, gadget_tag.size()) == gadget_tag) {
-GadgetExtras extras;
-extras.for_fields([&]<Stored T>(std::size_t offset, T& value) { value = decode<T>(&bytes[offset], in_.order); });
-header.dimension = extras.dimension;
-if ((extras.flags & with_G) != 0) header.G = extras.G;
-if ((extras.flags & with_units) != 0) header.units = extras.units;
-has_remainders_ = (extras.flags & with_remainders) != 0;
-}
-for (std::size_t type = 0; type < gadget_types && header.files > 1; ++type)
-header.total[type] |= std::uint64_t{decode<std::uint32_t>(&bytes[gadget_high_words_offset + 4 * type], in_.order)} << 32;
+            GadgetExtras extras;
+            extras.for_fields([&]<Stored T>(std::size_t offset, T& value) {
+                value = decode<T>(&bytes[offset], in_.order);
+            });
+            header.dimension = extras.dimension;
+            if ((extras.flags & with_G) != 0) header.G = extras.G;
+            if ((extras.flags & with_units) != 0) header.units = extras.units;
+            has_remainders_ = (extras.flags & with_remainders) != 0;
+        }
+        for (std::size_t type = 0; type < gadget_types && header.files > 1; ++type)
+            header.total[type] |= std::uint64_t{decode<std::uint32_t>(
+                                      &bytes[gadget_high_words_offset + 4 * type], in_.order)}
+                                  << 32;
         header.validate(in_.context());
     }
 
     template <std::size_t Width, Stored Narrow = float, Stored Wide = double>
-    void numbers(const Block& block, std::uint64_t skipped, std::size_t begin, std::size_t end, const auto& take) {
-in_.seek(block.offset + skipped * Width * (block.wide ? 8 : 4));
+    void numbers(const Block& block, std::uint64_t skipped, std::size_t begin, std::size_t end,
+                 const auto& take) {
+        in_.seek(block.offset + skipped * Width * (block.wide ? 8 : 4));
         if (block.wide) in_.records<Wide, Width>(begin, end, take);
         else in_.records<Narrow, Width>(begin, end, take);
     }

@@ -57,8 +57,8 @@ struct WriteOptions {
     std::optional<Format> format{}; ///< By default, from the file's extension.
     /// By default, big-endian for Tipsy and little-endian for Gadget.
     std::optional<std::endian> byte_order{};
-    bool single_precision = false; ///< Always so for bodies in float.
-std::optional<detail::FileSet> set{}; ///< Filled in by `mpi::write_snapshot`.
+    bool single_precision = false;        ///< Always so for bodies in float.
+    std::optional<detail::FileSet> set{}; ///< Filled in by `mpi::write_snapshot`.
 };
 
 namespace detail {

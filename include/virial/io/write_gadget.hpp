@@ -25,13 +25,17 @@ inline std::string gadget_header_bytes(const GadgetHeader& header, bool has_rema
     });
     encode(&bytes[152], 1.0, order); // The Hubble parameter, by which readers divide.
     for (std::size_t type = 0; type < gadget_types; ++type)
-encode(&bytes[gadget_high_words_offset + 4 * type], static_cast<std::uint32_t>(header.total[type] >> 32), order);
-bytes.replace(gadget_tag_offset, gadget_tag.size(), gadget_tag);
-GadgetExtras{static_cast<std::uint8_t>(header.dimension),
-  static_cast<std::uint8_t>((header.G ? with_G : 0) + (header.units ? with_units : 0) + (has_remainders ? with_remainders : 0)),
-  header.G.value_or(0), header.units.value_or(Units{0, 0, 0})}
-  .for_fields([&](std::size_t offset, Stored auto value) { encode(&bytes[offset], value, order); });
-return bytes;
+        encode(&bytes[gadget_high_words_offset + 4 * type],
+               static_cast<std::uint32_t>(header.total[type] >> 32), order);
+    bytes.replace(gadget_tag_offset, gadget_tag.size(), gadget_tag);
+    GadgetExtras{static_cast<std::uint8_t>(header.dimension),
+                 static_cast<std::uint8_t>((header.G ? with_G : 0) +
+                                           (header.units ? with_units : 0) +
+                                           (has_remainders ? with_remainders : 0)),
+                 header.G.value_or(0), header.units.value_or(Units{0, 0, 0})}
+        .for_fields(
+            [&](std::size_t offset, Stored auto value) { encode(&bytes[offset], value, order); });
+    return bytes;
 }
 
 class GadgetWriter {
@@ -42,7 +46,8 @@ public:
           groups_(group_by_type(bodies, gadget_types, std::identity{})),
           header_(GadgetHeader::of(bodies, groups_, dimension, options)),
           order_(options.byte_order.value_or(std::endian::little)),
-          labelled_(options.format == Format::gadget2), next_id_(options.set ? options.set->next_id : columns_.ids.next()), out_(path, order_) {
+          labelled_(options.format == Format::gadget2),
+          next_id_(options.set ? options.set->next_id : columns_.ids.next()), out_(path, order_) {
         constexpr std::size_t most =
             0x7ffffff0 / 32; // Other programs read a block's size as signed.
         if (groups_.size() > gadget_types)
@@ -149,7 +154,7 @@ private:
     GadgetHeader header_;
     std::endian order_;
     bool labelled_;
-BodyId next_id_;
+    BodyId next_id_;
     BinaryWriter out_;
 };
 

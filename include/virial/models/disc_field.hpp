@@ -1,12 +1,15 @@
 #pragma once
 
 #include <virial/core/number.hpp>
+#include <virial/simd/pack.hpp>
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <numbers>
+#include <utility>
 
-namespace virial::detail {
+namespace virial::detail::inline VIRIAL_ISA {
 
 /// R dPhi/dR and z dPhi/dz, averaged over the disc's thickness: the squares of the circular speed
 /// and of the vertical dispersion.
@@ -37,43 +40,63 @@ struct ExponentialDisc {
                              : -std::expm1(-radius) - radius * std::exp(-radius);
     }
 
-    /// The potential of the same disc made thin, at a radius and a distance from its plane. A ring
-    /// gives -1 over the arithmetic-geometric mean of its least and greatest distance.
-    static double thin_potential(double radius, double distance) {
-        // The rings crowd about the radius and move with it, so that the sum can be differentiated.
-        constexpr int rings = 48;
-        constexpr double step = 7.0 / rings;
-        double sum = 0;
-        for (int i = -rings; i < rings; ++i) {
-            const double t = (i + 0.5) * step;
-            const double ring = radius * std::exp(0.02 * std::sinh(t));
-            if (ring > 40) break;
-            double low = std::sqrt(square(radius - ring) + square(distance));
-            double high = std::sqrt(square(radius + ring) + square(distance));
-            while (high - low > 1e-4 * high) {
-                const double product = low * high;
-                high = (low + high) / 2;
-                low = std::sqrt(product);
+    /// The same disc made thin, as rings that crowd about one radius. They move with it, so that
+    /// their sum can be differentiated.
+    class Rings {
+    public:
+        explicit Rings(double radius) : radius_(radius) {
+            constexpr double step = 14.0 / count;
+            for (std::size_t i = 0; i < count; ++i) {
+                const double t = (static_cast<double>(i) + 0.5) * step - 7;
+                const double ring = radii_[i] = radius * std::exp(0.02 * std::sinh(t));
+                masses_[i] =
+                    ring > 40 ? 0 : square(ring) * std::exp(-ring) * 0.02 * std::cosh(t) * step;
             }
-            sum -= square(ring) * std::exp(-ring) * 0.02 * std::cosh(t) * step * 2 / (low + high);
         }
-        return sum;
-    }
+
+        /// At that radius, and a distance from the plane. A ring gives -1 over the
+        /// arithmetic-geometric mean of its least and greatest distance.
+        [[nodiscard]] double potential(double distance) const {
+            using simd::Doubles;
+            Doubles sum(0.0);
+            for (std::size_t i = 0; i < count; i += Doubles::size) {
+                const Doubles ring = Doubles::load_unaligned(&radii_[i]);
+                Doubles low =
+                    simd::root(square(Doubles(radius_) - ring) + Doubles(square(distance)));
+                Doubles high =
+                    simd::root(square(Doubles(radius_) + ring) + Doubles(square(distance)));
+                for (int round = 0; round < 5; ++round)
+                    low = simd::root(low * std::exchange(high, (low + high) * Doubles(0.5)));
+                sum += Doubles::load_unaligned(&masses_[i]) / (low + high);
+            }
+            return -2 * simd::sum_lanes(sum);
+        }
+
+    private:
+        static constexpr std::size_t count = 96;
+
+        double radius_;
+        std::array<double, count> radii_{};
+        std::array<double, count> masses_{};
+    };
 
     /// `spherical(r)` is the mass of the other components within r.
     [[nodiscard]] Gradient gradient(double radius, double softening, const auto& spherical) const {
         constexpr double nudge = 0.02;
         Gradient sum{0, 0};
+        const Rings inner{radius * (1 - nudge)};
+        const Rings middle{radius};
+        const Rings outer{radius * (1 + nudge)};
         const auto add = [&](double weight, double z, double other) {
             const double apart = z - other;
-            const auto potential = [&](double outward, double stretch) {
-                return thin_potential(radius * (1 + outward),
-                                      std::hypot(apart * (1 + stretch), softening));
+            const auto potential = [&](const Rings& rings, double stretch) {
+                return rings.potential(std::hypot(apart * (1 + stretch), softening));
             };
-            sum.radial += weight * (potential(nudge, 0) - potential(-nudge, 0)) / (2 * nudge);
+            sum.radial += weight * (potential(outer, 0) - potential(inner, 0)) / (2 * nudge);
             // Each of the two layers has half of their virial.
             if (apart != 0)
-                sum.vertical += weight * (potential(0, nudge) - potential(0, -nudge)) / (4 * nudge);
+                sum.vertical +=
+                    weight * (potential(middle, nudge) - potential(middle, -nudge)) / (4 * nudge);
         };
         for (std::size_t i = 0; i < layers; ++i) {
             const double z = layer(i);
@@ -88,4 +111,4 @@ struct ExponentialDisc {
     }
 };
 
-} // namespace virial::detail
+} // namespace virial::detail::inline VIRIAL_ISA

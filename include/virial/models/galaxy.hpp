@@ -57,7 +57,7 @@ struct Galaxy {
     }
 };
 
-namespace detail {
+namespace detail::inline VIRIAL_ISA {
 
 /// A galaxy in units of its disc, with G = 1.
 class GalaxyBuilder {
@@ -229,7 +229,7 @@ private:
     BodyColumns<3, double> bodies_;
 };
 
-} // namespace detail
+} // namespace detail::inline VIRIAL_ISA
 
 inline namespace VIRIAL_ISA {
 

@@ -81,18 +81,18 @@ inline Bodies<3> merger(const Merger& model = {}) {
     require_valid(model.mass_ratio, Sign::positive, "the mass ratio");
     model.galaxy.validate();
     const double ratio = (std::min)(model.mass_ratio, 1 / model.mass_ratio);
-    Galaxy large = model.galaxy;
-    Galaxy small = model.galaxy;
-    small.count = static_cast<std::size_t>(
-        std::llround(static_cast<double>(large.count) * ratio / (1 + ratio)));
-    large.count -= small.count;
-    small.seed = Random{large.seed}.bits();
-    small.mass *= ratio;
-    small.radius *= std::sqrt(ratio);
+    Galaxy greater = model.galaxy;
+    Galaxy lesser = model.galaxy;
+    lesser.count = static_cast<std::size_t>(
+        std::llround(static_cast<double>(greater.count) * ratio / (1 + ratio)));
+    greater.count -= lesser.count;
+    lesser.seed = Random{greater.seed}.bits();
+    lesser.mass *= ratio;
+    lesser.radius *= std::sqrt(ratio);
     Encounter orbit = model.orbit;
-    orbit.pericentre *= large.radius;
-    orbit.separation *= large.radius;
-    return merger(galaxy(large), galaxy(small), orbit, large.G);
+    orbit.pericentre *= greater.radius;
+    orbit.separation *= greater.radius;
+    return merger(galaxy(greater), galaxy(lesser), orbit, greater.G);
 }
 
 } // namespace VIRIAL_ISA

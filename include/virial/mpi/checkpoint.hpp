@@ -22,19 +22,24 @@ struct Manifest {
     std::uint64_t ranks = 0;
     std::uint64_t generation = 0;
 
-    explicit Manifest(std::filesystem::path checkpoint) : folder(std::move(checkpoint += ".parts")) {}
+    explicit Manifest(std::filesystem::path checkpoint)
+        : folder(std::move(checkpoint += ".parts")) {}
 
     void archive(Archive& archive) {
         archive("ranks", ranks);
         archive("generation", generation);
     }
 
-    [[nodiscard]] std::filesystem::path part(std::size_t rank) const { return folder / join(generation, ".", rank); }
+    [[nodiscard]] std::filesystem::path part(std::size_t rank) const {
+        return folder / join(generation, ".", rank);
+    }
 
     /// Calls `visit(path, generation)` for each of our files in the folder.
     void for_parts(const auto& visit) const {
         for (const auto& entry : std::filesystem::directory_iterator{folder})
-            if (const std::uint64_t number = std::strtoull(entry.path().filename().string().c_str(), nullptr, 10); number > 0)
+            if (const std::uint64_t number =
+                    std::strtoull(entry.path().filename().string().c_str(), nullptr, 10);
+                number > 0)
                 visit(entry.path(), number);
     }
 };
@@ -54,16 +59,20 @@ void save_checkpoint(const std::filesystem::path& path, const Sim& sim, std::str
         manifest.ranks = team.size();
         if (team.rank() == 0) {
             std::filesystem::create_directory(manifest.folder);
-            manifest.for_parts([&](const auto& /*path*/, std::uint64_t number) { manifest.generation = (std::max)(manifest.generation, number); });
+            manifest.for_parts([&](const auto& /*path*/, std::uint64_t number) {
+                manifest.generation = (std::max)(manifest.generation, number);
+            });
         }
         manifest.generation = team.gather(manifest.generation)[0] + 1;
         detail::CheckpointWriter out{manifest.part(team.rank())};
         const_cast<Sim&>(sim).archive_share(out); // Saving only reads.
         out.commit();
-        if (!detail::make_durable(manifest.folder)) fail("cannot write ", manifest.folder.string(), ": ", detail::last_system_error());
+        if (!detail::make_durable(manifest.folder))
+            fail("cannot write ", manifest.folder.string(), ": ", detail::last_system_error());
         team.agree();
         if (team.rank() > 0) return;
-        detail::save(path, sim, std::move(note), [&](Archive& archive) { manifest.archive(archive); });
+        detail::save(path, sim, std::move(note),
+                     [&](Archive& archive) { manifest.archive(archive); });
         if (!detail::make_durable(std::filesystem::absolute(path).parent_path())) return;
         manifest.for_parts([&](const std::filesystem::path& old, std::uint64_t number) {
             std::error_code ignored;
@@ -76,7 +85,9 @@ void save_checkpoint(const std::filesystem::path& path, const Sim& sim, std::str
 /// simulation continues with the same bits.
 template <Checkpointable Sim>
     requires Sim::is_distributed
-Sim load_checkpoint_with(const std::filesystem::path& path, const std::invocable<Sim&> auto& prepare, MPI_Comm communicator = MPI_COMM_WORLD) {
+Sim load_checkpoint_with(const std::filesystem::path& path,
+                         const std::invocable<Sim&> auto& prepare,
+                         MPI_Comm communicator = MPI_COMM_WORLD) {
     using Part = Bodies<Sim::dimension, typename Sim::Scalar>;
     const detail::Team team{communicator};
     Sim sim{{}, {.dt = 1, .solver = {.communicator = communicator}}};
@@ -102,7 +113,8 @@ Sim load_checkpoint_with(const std::filesystem::path& path, const std::invocable
 template <Checkpointable Sim, ExtraForce<Sim::dimension, typename Sim::Scalar>... Forces>
     requires Sim::is_distributed
 Sim load_checkpoint(const std::filesystem::path& path, Forces... forces) {
-    return mpi::load_checkpoint_with<Sim>(path, [&]([[maybe_unused]] Sim& sim) { (sim.add_force(std::move(forces)), ...); });
+    return mpi::load_checkpoint_with<Sim>(
+        path, [&]([[maybe_unused]] Sim& sim) { (sim.add_force(std::move(forces)), ...); });
 }
 
 } // namespace virial::mpi::inline VIRIAL_ISA

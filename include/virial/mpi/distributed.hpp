@@ -16,10 +16,12 @@ namespace virial::detail::inline VIRIAL_ISA {
 
 /// The others decide by what one rank alone sees.
 template <class Integrator>
-inline constexpr bool can_be_distributed = !SetsPace<Integrator> && !std::same_as<Integrator, BlockVerlet>;
+inline constexpr bool can_be_distributed =
+    !SetsPace<Integrator> && !std::same_as<Integrator, BlockVerlet>;
 
 template <class... Integrators>
-inline constexpr bool can_be_distributed<IntegratorChoice<Integrators...>> = (can_be_distributed<Integrators> && ...);
+inline constexpr bool can_be_distributed<IntegratorChoice<Integrators...>> =
+    (can_be_distributed<Integrators> && ...);
 
 struct OverRanks : InMemory {
     static constexpr bool is_collective = true;
@@ -33,13 +35,17 @@ struct OverRanks : InMemory {
     static void guard(const auto& solver, const auto& call) { solver.team().guard(call); }
 
     template <Sendable T>
-    static T merged(const auto& solver, const T& value, const auto& merge) { return solver.team().merged(value, merge); }
+    static T merged(const auto& solver, const T& value, const auto& merge) {
+        return solver.team().merged(value, merge);
+    }
 };
 
 /// That of the cells which a rank sends. An opening angle gives about this error.
 template <TakesHalo Solver>
 double tolerance_of(const Solver& solver) {
-    if constexpr (std::same_as<Solver, BarnesHut>) return solver.tolerance > 0 ? solver.tolerance : (std::min)(0.1, 4e-3 * std::pow(solver.theta, 3));
+    if constexpr (std::same_as<Solver, BarnesHut>)
+        return solver.tolerance > 0 ? solver.tolerance
+                                    : (std::min)(0.1, 4e-3 * std::pow(solver.theta, 3));
     else if constexpr (std::same_as<Solver, Fmm>) return solver.tolerance;
     else return solver.visit([](const auto& chosen) { return tolerance_of(chosen); });
 }
@@ -74,11 +80,13 @@ struct Distributed {
 
     /// Returns the terms that this rank summed.
     template <int Dim, Precision Real, SofteningPolicy Softening>
-    Interactions evaluate(const Problem<Dim, Real, Softening>& problem, Workspace<Dim, Real>& workspace, const Executor& executor) const {
+    Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
+                          Workspace<Dim, Real>& workspace, const Executor& executor) const {
         const detail::Team ranks = team();
-        return detail::Evaluation{ranks, problem, workspace.station, executor}.run(detail::tolerance_of(local), [&](const Problem<Dim, double, Softening>& own) {
-            return local.evaluate(own, workspace.local, executor);
-        });
+        return detail::Evaluation{ranks, problem, workspace.station, executor}.run(
+            detail::tolerance_of(local), [&](const Problem<Dim, double, Softening>& own) {
+                return local.evaluate(own, workspace.local, executor);
+            });
     }
 };
 

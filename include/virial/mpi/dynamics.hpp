@@ -38,12 +38,16 @@ public:
                 bool is_changed;
                 bool is_current;
             };
-            const Call own{{time, dt, this->G(), argument}, is_changed_, this->memory.acceleration_is_current};
+            const Call own{
+                {time, dt, this->G(), argument}, is_changed_, this->memory.acceleration_is_current};
             const std::vector<Call> calls = team.gather(own);
             for (const Call& other : calls) {
                 for (std::size_t k = 0; k < own.numbers.size(); ++k)
-                    if (std::bit_cast<std::uint64_t>(other.numbers[k]) != std::bit_cast<std::uint64_t>(calls[0].numbers[k]))
-                        fail("the ranks differ in ", std::array{"the time", "dt", "G", "the argument of a call"}[k], ": ", calls[0].numbers[k], " and ", other.numbers[k]);
+                    if (std::bit_cast<std::uint64_t>(other.numbers[k]) !=
+                        std::bit_cast<std::uint64_t>(calls[0].numbers[k]))
+                        fail("the ranks differ in ",
+                             std::array{"the time", "dt", "G", "the argument of a call"}[k], ": ",
+                             calls[0].numbers[k], " and ", other.numbers[k]);
                 is_changed_ |= other.is_changed;
                 this->memory.acceleration_is_current &= other.is_current;
             }
@@ -95,7 +99,8 @@ public:
     }
 
     [[nodiscard]] Moments<Dim> merged(const Moments<Dim>& own) const {
-        Moments<Dim> all{.total_mass = total(own.total_mass), .kinetic_energy = total(own.kinetic_energy)};
+        Moments<Dim> all{.total_mass = total(own.total_mass),
+                         .kinetic_energy = total(own.kinetic_energy)};
         for (int k = 0; k < Dim; ++k) {
             all.momentum[k] = total(own.momentum[k]);
             if (all.total_mass == 0) continue;
@@ -103,7 +108,8 @@ public:
             all.centre_of_mass_velocity[k] = all.momentum[k] / all.total_mass;
         }
         if constexpr (Dim == 2) all.angular_momentum = total(own.angular_momentum);
-        else for (int k = 0; k < 3; ++k) all.angular_momentum[k] = total(own.angular_momentum[k]);
+        else
+            for (int k = 0; k < 3; ++k) all.angular_momentum[k] = total(own.angular_momentum[k]);
         return all;
     }
 
@@ -117,18 +123,25 @@ public:
             if (own[i].mass > 0) massive.push_back(own[i]);
         const Points<Dim, double> targets = points_in<Dim>(massive, true, true);
         std::vector<double> potential(massive.size());
-        Gravity<Dim, Direct, decltype(settings.softening)> direct{{settings.G, settings.softening, {}, settings.executor}};
+        Gravity<Dim, Direct, decltype(settings.softening)> direct{
+            {settings.G, settings.softening, {}, settings.executor}};
         Neumaier::Sum<double> sum;
         const std::size_t batch = 1 + 65'536 / team.size();
         std::vector<Point<Dim, double>> all;
         for (std::size_t first = 0; team.any(first < massive.size()); first += batch) {
             const auto some = std::span{massive}.subspan((std::min)(first, massive.size()));
-            const Counts counts = team.gather(std::vector(some.begin(), some.begin() + std::ssize(some.first((std::min)(batch, some.size())))), all);
+            const Counts counts = team.gather(
+                std::vector(some.begin(),
+                            some.begin() + std::ssize(some.first((std::min)(batch, some.size())))),
+                all);
             const auto mine = all.begin() + counts.start[team.rank()];
             all.erase(mine, mine + counts.of[team.rank()]);
             const Points<Dim, double> sources = points_in<Dim>(all, true, true);
-            direct.evaluate_at({targets.position, targets.size, targets.size}, {sources.position, sources.mass, sources.size, sources.size}, {.potential = view(potential)});
-            for (std::size_t i = 0; i < massive.size(); ++i) sum.add(massive[i].mass * potential[i]);
+            direct.evaluate_at({targets.position, targets.size, targets.size},
+                               {sources.position, sources.mass, sources.size, sources.size},
+                               {.potential = view(potential)});
+            for (std::size_t i = 0; i < massive.size(); ++i)
+                sum.add(massive[i].mass * potential[i]);
         }
         return (sum.leading() + sum.remainder()) / 2;
     }
@@ -139,10 +152,13 @@ public:
         if (archive.is_loading()) Base::forget();
         this->prepare();
         archive("balance", station().balance.marks);
-        for (const double mark : station().balance.marks) archive.require(is_within(mark, 2), "balance");
+        for (const double mark : station().balance.marks)
+            archive.require(is_within(mark, 2), "balance");
         archive("steps to migration", steps_to_migration_);
         archive("has acceleration", this->memory.acceleration_is_current);
-        if (this->memory.acceleration_is_current) archive_vectors(archive, "acceleration", this->memory.acceleration, this->bodies.size());
+        if (this->memory.acceleration_is_current)
+            archive_vectors(archive, "acceleration", this->memory.acceleration,
+                            this->bodies.size());
         is_changed_ = false;
     }
 
@@ -166,13 +182,16 @@ private:
     void migrate() {
         const Team team = this->team();
         const Points<Dim, Real> points = this->gravity.pose(sources_of(this->bodies)).sources;
-        const Domains<Dim> domains{team, station().balance, points.count, Survey<Dim>::of(points, this->executor()).box,
+        const Domains<Dim> domains{team, station().balance, points.count,
+                                   Survey<Dim>::of(points, this->executor()).box,
                                    [&](std::size_t i) { return points[i].position; }};
         Shipment& shipment = station().visitors[0].shipment;
-        shipment.plan(team, points.count, [&](std::size_t i) { return domains.owner(points[i].position, i); });
+        shipment.plan(team, points.count,
+                      [&](std::size_t i) { return domains.owner(points[i].position, i); });
         if (team.any(!shipment.sent.empty())) {
             Bodies<Dim, Real> arrived = shipped(team, this->executor(), shipment, this->bodies);
-            VectorColumn<Dim, Real> acceleration = shipped(team, this->executor(), shipment, this->memory.acceleration);
+            VectorColumn<Dim, Real> acceleration =
+                shipped(team, this->executor(), shipment, this->memory.acceleration);
             team.agree();
             const bool is_current = this->memory.acceleration_is_current;
             this->bodies = std::move(arrived);

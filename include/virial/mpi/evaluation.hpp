@@ -36,7 +36,9 @@ struct Visitors {
         Points<Dim, double> all = points_in<Dim>(input, are_sources, request.has_sizes);
         if (input.empty() || (are_sources && !request.at_sources)) return all;
         tree::resize_pool(results, input.size());
-        const auto each = [&](double& member) { return View<double>{&member, results.size(), sizeof(Result)}; };
+        const auto each = [&](double& member) {
+            return View<double>{&member, results.size(), sizeof(Result)};
+        };
         PerAxis<Dim, View<double>> axes;
         for (int k = 0; k < Dim; ++k) axes[k] = each(results[0].acceleration[k]);
         all.acceleration = VectorView<Dim, double>{axes};
@@ -57,54 +59,80 @@ struct Station {
 template <int Dim, Precision Real, SofteningPolicy Softening>
 class Evaluation {
 public:
-    Evaluation(const Team& team, const Problem<Dim, Real, Softening>& problem, Station<Dim>& station, const Executor& executor)
+    Evaluation(const Team& team, const Problem<Dim, Real, Softening>& problem,
+               Station<Dim>& station, const Executor& executor)
         : team_(team), problem_(problem), station_(station), executor_(executor),
-          request_(team.merged(Request{problem.sources.count > 0, !problem.sources.size.empty() || !problem.probes.size.empty(),
-                                       problem.sources.wants_field(), problem.wants_potential()},
-                               [](Request& all, const Request& one) {
-                                   all = {all.has_sources || one.has_sources, all.has_sizes || one.has_sizes,
-                                          all.at_sources || one.at_sources, all.with_potential || one.with_potential};
-                               })) {}
+          request_(team.merged(
+              Request{problem.sources.count > 0,
+                      !problem.sources.size.empty() || !problem.probes.size.empty(),
+                      problem.sources.wants_field(), problem.wants_potential()},
+              [](Request& all, const Request& one) {
+                  all = {all.has_sources || one.has_sources, all.has_sizes || one.has_sizes,
+                         all.at_sources || one.at_sources,
+                         all.with_potential || one.with_potential};
+              })) {}
 
     /// `solve(problem)` is the local solver.
     Interactions run(double tolerance, const auto& solve) {
         if (!request_.has_sources) {
-            for (std::size_t i = 0; i < problem_.probes.count; ++i) problem_.store(problem_.probes, i, FieldSum<Dim, double>::zero());
+            for (std::size_t i = 0; i < problem_.probes.count; ++i)
+                problem_.store(problem_.probes, i, FieldSum<Dim, double>::zero());
             return {};
         }
         const Domains<Dim> domains = send_points();
-        Neighbours<Dim, Softening> neighbours{team_, domains, problem_.softening, request_, tolerance, executor_, station_.imported};
+        Neighbours<Dim, Softening> neighbours{team_,     domains,   problem_.softening, request_,
+                                              tolerance, executor_, station_.imported};
         auto& [sources, probes] = station_.visitors;
-        Problem<Dim, double, Softening> local{1, problem_.softening, sources.points(request_, true), probes.points(request_, false), false, &neighbours};
+        Problem<Dim, double, Softening> local{1,
+                                              problem_.softening,
+                                              sources.points(request_, true),
+                                              probes.points(request_, false),
+                                              false,
+                                              &neighbours};
         constexpr int most_rounds = 3;
         Interactions done = solve(local);
-        for (int round = 1; round < most_rounds && neighbours.must_repeat([&](bool is_source, std::size_t i) {
-                 return (is_source ? sources : probes).results[i].acceleration; }); ++round)
+        for (int round = 1;
+             round < most_rounds && neighbours.must_repeat([&](bool is_source, std::size_t i) {
+                 return (is_source ? sources : probes).results[i].acceleration;
+             });
+             ++round)
             done = solve(local);
         mend(local);
         return_results();
 
         // Building its tree costs a point about as much as this many terms.
         const auto points = static_cast<double>(sources.input.size() + probes.input.size());
-        station_.balance.follow(team_.gather(Balance::Load{points, static_cast<double>(done.total()) + 100 * points}));
+        station_.balance.follow(
+            team_.gather(Balance::Load{points, static_cast<double>(done.total()) + 100 * points}));
         return done;
     }
 
 private:
-    [[nodiscard]] const Points<Dim, Real>& given(std::size_t kind) const { return kind == 0 ? problem_.sources : problem_.probes; }
+    [[nodiscard]] const Points<Dim, Real>& given(std::size_t kind) const {
+        return kind == 0 ? problem_.sources : problem_.probes;
+    }
 
     Domains<Dim> send_points() {
         const std::size_t sources = problem_.sources.count;
         Box<Dim> box = Survey<Dim>::of(problem_.sources, executor_).box;
         box.include(Survey<Dim>::of(problem_.probes, executor_).box);
-        const Domains<Dim> domains{team_, station_.balance, sources + problem_.probes.count, box, [&](std::size_t i) {
-            return (i < sources ? problem_.sources[i] : problem_.probes[i - sources]).position; }};
+        const Domains<Dim> domains{
+            team_, station_.balance, sources + problem_.probes.count, box, [&](std::size_t i) {
+                return (i < sources ? problem_.sources[i] : problem_.probes[i - sources]).position;
+            }};
         for (std::size_t kind = 0; kind < 2; ++kind) {
             const Points<Dim, Real> points = given(kind);
             Visitors<Dim>& visitors = station_.visitors[kind];
-            visitors.shipment.plan(team_, points.count, [&](std::size_t i) { return domains.owner(points[i].position, kind * sources + i); });
+            visitors.shipment.plan(team_, points.count, [&](std::size_t i) {
+                return domains.owner(points[i].position, kind * sources + i);
+            });
             tree::resize_pool(visitors.input, visitors.shipment.arrived());
-            visitors.shipment.send(team_, executor_, [&](std::uint32_t i) { return typename Visitors<Dim>::Visitor{points[i], name(points, i)}; }, visitors.input.data());
+            visitors.shipment.send(
+                team_, executor_,
+                [&](std::uint32_t i) {
+                    return typename Visitors<Dim>::Visitor{points[i], name(points, i)};
+                },
+                visitors.input.data());
         }
         return domains;
     }
@@ -122,7 +150,9 @@ private:
     /// Results that are not finite are summed again here, where all their sources are known.
     void mend(Problem<Dim, double, Softening> local) {
         const auto is_sound = [&](const Points<Dim, double>& points) {
-            return find_first(executor_, points.count, [&](std::size_t i) { return !has_finite_result(points, i); }) == points.count;
+            return find_first(executor_, points.count, [&](std::size_t i) {
+                       return !has_finite_result(points, i);
+                   }) == points.count;
         };
         if (is_sound(local.sources) && is_sound(local.probes)) return;
         Visitors<Dim> all = station_.visitors[0];
@@ -141,11 +171,16 @@ private:
         for (std::size_t kind = request_.at_sources ? 0 : 1; kind < 2; ++kind) {
             const Points<Dim, Real> points = given(kind);
             const Visitors<Dim>& visitors = station_.visitors[kind];
-            visitors.shipment.answer(team_, executor_, visitors.results.data(), [&](std::uint32_t i, const typename Visitors<Dim>::Result& result) {
-                problem_.store(points, i, {result.acceleration, -result.potential});
+            visitors.shipment.answer(
+                team_, executor_, visitors.results.data(),
+                [&](std::uint32_t i, const typename Visitors<Dim>::Result& result) {
+                    problem_.store(points, i, {result.acceleration, -result.potential});
+                });
+            const std::size_t bad = find_first(executor_, points.count, [&](std::size_t i) {
+                return !has_finite_result(points, i);
             });
-            const std::size_t bad = find_first(executor_, points.count, [&](std::size_t i) { return !has_finite_result(points, i); });
-            if (bad < points.count) fail("the field at ", label(name(points, bad), kind), " overflows");
+            if (bad < points.count)
+                fail("the field at ", label(name(points, bad), kind), " overflows");
         }
     }
 

@@ -37,7 +37,8 @@ struct SentCell {
             for (int k = 1; k < Dim; ++k) pivot = left(k, k) > left(pivot, pivot) ? k : pivot;
             if (!(left(pivot, pivot) > 1e-14 * trace)) break;
             PerAxis<Dim, double>& column = columns[count];
-            for (int k = 0; k < Dim; ++k) column[k] = left(k, pivot) / std::sqrt(left(pivot, pivot));
+            for (int k = 0; k < Dim; ++k)
+                column[k] = left(k, pivot) / std::sqrt(left(pivot, pivot));
             for (int a = 0; a < Dim; ++a)
                 for (int b = 0; b <= a; ++b) left(a, b) -= column[a] * column[b];
             // These masses put the points at about the root mean square radius.
@@ -48,7 +49,8 @@ struct SentCell {
             const double share = weights[j / 2] / total;
             Point<Dim, double>& point = points.emplace_back(monopole);
             point.mass *= share / 2;
-            for (int k = 0; k < Dim; ++k) point.position[k] += (j % 2 == 0 ? 1 : -1) * columns[j / 2][k] / std::sqrt(share);
+            for (int k = 0; k < Dim; ++k)
+                point.position[k] += (j % 2 == 0 ? 1 : -1) * columns[j / 2][k] / std::sqrt(share);
         }
     }
 };
@@ -58,12 +60,14 @@ template <int Dim, SofteningPolicy Softening>
 class Export {
 public:
     /// Each cell may have an error of this `share` of a region's field.
-    Export(const SourceTree<Dim>& sources, const Softening& softening, std::span<const Region<Dim>> regions, double share, double tolerance,
+    Export(const SourceTree<Dim>& sources, const Softening& softening,
+           std::span<const Region<Dim>> regions, double share, double tolerance,
            std::vector<Point<Dim, double>>& points, std::vector<SentCell<Dim>>& cells)
         : sources_(sources), law_{softening}, regions_(regions), points_(points), cells_(cells) {
         for (const Region<Dim>& region : regions) {
             active_.push_back(static_cast<std::uint32_t>(openings_.size()));
-            openings_.push_back(ByError::around(region.box.middle(), region.estimate, share, tolerance));
+            openings_.push_back(
+                ByError::around(region.box.middle(), region.estimate, share, tolerance));
         }
         if (!regions.empty()) visit(0, 0);
     }
@@ -74,14 +78,19 @@ private:
         const PairLaw<Softening>& law;
         const CellSizes* cell_sizes;
 
-        [[nodiscard]] bool have_sizes() const { return PairLaw<Softening>::reads_size && cell_sizes != nullptr; }
-        [[nodiscard]] std::array<double, 2> sizes() const { return {cell_sizes->range.low, cell_sizes->range.high}; }
+        [[nodiscard]] bool have_sizes() const {
+            return PairLaw<Softening>::reads_size && cell_sizes != nullptr;
+        }
+        [[nodiscard]] std::array<double, 2> sizes() const {
+            return {cell_sizes->range.low, cell_sizes->range.high};
+        }
     };
 
     /// The regions in `active_` from `first` on have a say.
     void visit(std::size_t i, std::size_t first) {
         const tree::Node& node = sources_.tree.nodes()[i];
-        const Candidate candidate{sources_.cells[i], law_, sources_.sizes.empty() ? nullptr : &sources_.cell_sizes[i]};
+        const Candidate candidate{sources_.cells[i], law_,
+                                  sources_.sizes.empty() ? nullptr : &sources_.cell_sizes[i]};
         const std::size_t end = active_.size();
         Acceptance<double> all{true, true};
         for (std::size_t j = first; j < end; ++j) {
@@ -90,12 +99,15 @@ private:
             const Acceptance<double> one = openings_[r].accepts(candidate, d2, regions_[r].sizes);
             all = {all.quadrupole && one.quadrupole, all.monopole && one.monopole};
             // One that takes the monopole from afar will take that of any part.
-            if (!one.quadrupole || !one.monopole || 9 * square(candidate.cell.radius) > d2) active_.push_back(r);
+            if (!one.quadrupole || !one.monopole || 9 * square(candidate.cell.radius) > d2)
+                active_.push_back(r);
         }
         if (all.quadrupole && all.monopole) points_.push_back(sources_.monopole(i));
-        else if (all.quadrupole && node.points.size() > 2 * Dim) cells_.push_back({sources_.monopole(i), sources_.shapes[i].spread});
+        else if (all.quadrupole && node.points.size() > 2 * Dim)
+            cells_.push_back({sources_.monopole(i), sources_.shapes[i].spread});
         else if (node.is_leaf())
-            for (std::size_t place = node.points.begin; place < node.points.end; ++place) points_.push_back(sources_.source(place));
+            for (std::size_t place = node.points.begin; place < node.points.end; ++place)
+                points_.push_back(sources_.source(place));
         else
             for (std::size_t j = 0; j < node.children; ++j) visit(node.first_child + j, end);
         active_.resize(end);

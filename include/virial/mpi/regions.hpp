@@ -44,7 +44,8 @@ private:
     static constexpr std::size_t least_regions = 96;
 
     void add(const SortedPoints<Dim>& points, const Domains<Dim>& domains, const tree::Node& node) {
-        const bool is_large = !node.is_leaf() && node.points.size() > 128 + points.tree.size() / least_regions;
+        const bool is_large =
+            !node.is_leaf() && node.points.size() > 128 + points.tree.size() / least_regions;
         if (!is_large) {
             const Box<Dim> box = tree::bounds(points.tree.coordinates(), node.points);
             if (box.longest_side() == 0 || splits_left_ == 0 || domains.owns(box)) {
@@ -54,8 +55,11 @@ private:
             }
             --splits_left_;
         }
-        for (std::uint32_t i = node.points.begin; node.is_leaf() && i < node.points.end; ++i) add(points, domains, {.points = {i, i + 1}});
-        for (const tree::Node& child : points.tree.nodes().subspan(node.is_leaf() ? 0 : node.first_child, node.children)) add(points, domains, child);
+        for (std::uint32_t i = node.points.begin; node.is_leaf() && i < node.points.end; ++i)
+            add(points, domains, {.points = {i, i + 1}});
+        for (const tree::Node& child :
+             points.tree.nodes().subspan(node.is_leaf() ? 0 : node.first_child, node.children))
+            add(points, domains, child);
     }
 
     std::size_t splits_left_ = 0;
@@ -63,10 +67,13 @@ private:
 
 /// Appends the cells under one as points, none with more than `most` bodies unless it is a leaf.
 template <int Dim>
-void sketch(const SourceTree<Dim>& sources, std::size_t cell, std::size_t most, std::vector<Point<Dim, double>>& points) {
+void sketch(const SourceTree<Dim>& sources, std::size_t cell, std::size_t most,
+            std::vector<Point<Dim, double>>& points) {
     const tree::Node& node = sources.tree.nodes()[cell];
-    if (node.is_leaf() || node.points.size() <= most) return points.push_back(sources.monopole(cell));
-    for (std::size_t j = 0; j < node.children; ++j) sketch(sources, node.first_child + j, most, points);
+    if (node.is_leaf() || node.points.size() <= most)
+        return points.push_back(sources.monopole(cell));
+    for (std::size_t j = 0; j < node.children; ++j)
+        sketch(sources, node.first_child + j, most, points);
 }
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -45,7 +45,8 @@ struct Shipment {
 
     /// Fills `to` with the `item(index)` of all that arrive.
     template <Sendable T>
-    void send(const Team& team, const Executor& executor, const std::invocable<std::uint32_t> auto& item, T* to) const {
+    void send(const Team& team, const Executor& executor,
+              const std::invocable<std::uint32_t> auto& item, T* to) const {
         std::vector<T> leaving(sent.size());
         for (std::size_t j = 0; j < sent.size(); ++j) leaving[j] = item(sent[j]);
         team.exchange(leaving.data(), out, to + kept.size(), in);
@@ -56,7 +57,8 @@ struct Shipment {
 
     /// Calls `take(index, answer)` for each item where it came from.
     template <Sendable T>
-    void answer(const Team& team, const Executor& executor, const T* answers, const std::invocable<std::uint32_t, const T&> auto& take) const {
+    void answer(const Team& team, const Executor& executor, const T* answers,
+                const std::invocable<std::uint32_t, const T&> auto& take) const {
         std::vector<T> back(sent.size());
         team.exchange(answers + kept.size(), in, back.data(), out);
         for (std::size_t j = 0; j < sent.size(); ++j) take(sent[j], back[j]);

@@ -23,7 +23,8 @@ Snapshot read_portion(const Team& team, const auto& read) {
         const bool starts_at_zero = !bodies.empty() && bodies.id(0) == 0;
         if (team.total(starts_at_zero ? 1 : 0) < 2) return;
         const auto sizes = team.gather(static_cast<BodyId>(bodies.size()));
-        Motion::columns(bodies).ids = Ids::consecutive(std::accumulate(sizes.data(), sizes.data() + team.rank(), BodyId{0}), bodies.size());
+        Motion::columns(bodies).ids = Ids::consecutive(
+            std::accumulate(sizes.data(), sizes.data() + team.rank(), BodyId{0}), bodies.size());
     });
     return snapshot;
 }
@@ -33,7 +34,9 @@ inline FileSet part_of_set(const Bodies<3>& bodies) {
     const auto groups = group_by_type(bodies, gadget_types, std::identity{});
     if (groups.size() > gadget_types) fail("a set of Gadget files has no type ", groups.size() - 1);
     const GadgetHeader header = GadgetHeader::of(bodies, groups, 3, {});
-    FileSet set{.files = bodies.empty() ? 0 : 1, .box = bodies.empty() ? 0 : header.box, .next_id = Motion::columns(bodies).ids.next()};
+    FileSet set{.files = bodies.empty() ? 0 : 1,
+                .box = bodies.empty() ? 0 : header.box,
+                .next_id = Motion::columns(bodies).ids.next()};
     std::ranges::copy(header.count, set.total.begin());
     std::ranges::copy(header.mass, set.mass.begin());
     return set;
@@ -41,7 +44,8 @@ inline FileSet part_of_set(const Bodies<3>& bodies) {
 
 /// Calls `write(path, bodies, options)` on each rank that has bodies. Returns that path, or none.
 template <int Dim, Precision Real>
-std::filesystem::path write_set(const Team& team, const std::filesystem::path& path, const std::string& suffix, const Bodies<Dim, Real>& bodies,
+std::filesystem::path write_set(const Team& team, const std::filesystem::path& path,
+                                const std::string& suffix, const Bodies<Dim, Real>& bodies,
                                 const WriteOptions& given, const auto& write) {
     std::filesystem::path own;
     team.guard([&] {
@@ -52,7 +56,9 @@ std::filesystem::path write_set(const Team& team, const std::filesystem::path& p
                 if (rank++ == team.rank()) number = set.files;
                 for (std::size_t type = 0; type < gadget_types; ++type) {
                     if (part.total[type] == 0) continue;
-                    set.mass[type] = set.total[type] == 0 || set.mass[type] == part.mass[type] ? part.mass[type] : 0;
+                    set.mass[type] = set.total[type] == 0 || set.mass[type] == part.mass[type]
+                                         ? part.mass[type]
+                                         : 0;
                     set.total[type] += part.total[type];
                 }
                 set.files += part.files;
@@ -60,11 +66,14 @@ std::filesystem::path write_set(const Team& team, const std::filesystem::path& p
                 set.next_id = (std::max)(set.next_id, part.next_id);
             }
             // Readers would take it for the set.
-            if (team.rank() == 0 && std::filesystem::exists(path)) fail("cannot write the files of ", path.string(), ": a single file has that name; remove it");
+            if (team.rank() == 0 && std::filesystem::exists(path))
+                fail("cannot write the files of ", path.string(),
+                     ": a single file has that name; remove it");
             team.agree();
             if (bodies.empty() && (set.files > 0 || team.rank() > 0)) return;
             set.files = (std::max)(set.files, std::int64_t{1});
-            own = join(std::filesystem::path{path}.replace_extension().string(), ".", number, suffix);
+            own =
+                join(std::filesystem::path{path}.replace_extension().string(), ".", number, suffix);
             write(own, solid, options);
         });
     });
@@ -76,11 +85,13 @@ std::filesystem::path write_set(const Team& team, const std::filesystem::path& p
 namespace virial::mpi::inline VIRIAL_ISA {
 
 /// This rank's part of a Gadget file, or of a set of them. Any other format goes whole to rank 0.
-inline Snapshot read_snapshot(const std::filesystem::path& path, const TextOptions& options = {}, MPI_Comm communicator = MPI_COMM_WORLD) {
+inline Snapshot read_snapshot(const std::filesystem::path& path, const TextOptions& options = {},
+                              MPI_Comm communicator = MPI_COMM_WORLD) {
     const detail::Team team{communicator};
     return detail::read_portion(team, [&](detail::Portion portion) {
         const Format format = format_by_content(path);
-        if (format == Format::gadget1 || format == Format::gadget2) return detail::GadgetParts::read<detail::GadgetFile>(path, "", portion);
+        if (format == Format::gadget1 || format == Format::gadget2)
+            return detail::GadgetParts::read<detail::GadgetFile>(path, "", portion);
         Snapshot snapshot = team.rank() == 0 ? virial::read_snapshot(path, options) : Snapshot{};
         const auto share = [&](auto&... facts) { ((facts = team.gather(facts)[0]), ...); };
         share(snapshot.format, snapshot.dimension, snapshot.time, snapshot.G, snapshot.units);
@@ -91,16 +102,20 @@ inline Snapshot read_snapshot(const std::filesystem::path& path, const TextOptio
 /// For NAME.gadget or NAME.gadget2, writes NAME.0, NAME.1 and so on. Returns this rank's file,
 /// which is none if it has no bodies.
 template <int Dim, Precision Real>
-std::filesystem::path write_snapshot(const std::filesystem::path& path, const Bodies<Dim, Real>& bodies, WriteOptions options = {}, MPI_Comm communicator = MPI_COMM_WORLD) {
+std::filesystem::path write_snapshot(const std::filesystem::path& path,
+                                     const Bodies<Dim, Real>& bodies, WriteOptions options = {},
+                                     MPI_Comm communicator = MPI_COMM_WORLD) {
     const detail::Team team{communicator};
     options.format = options.format.value_or(format_by_name(path));
     team.guard([&] {
         if (options.format != Format::gadget1 && options.format != Format::gadget2)
-            fail("cannot write ", path.string(), ": mpi::write_snapshot writes .gadget or .gadget2, and mpi::write_hdf5 .hdf5");
+            fail("cannot write ", path.string(),
+                 ": mpi::write_snapshot writes .gadget or .gadget2, and mpi::write_hdf5 .hdf5");
     });
-    return detail::write_set(team, path, "", bodies, options, [](const auto& own, const Bodies<3>& solid, const WriteOptions& how) {
-        detail::GadgetWriter{own, solid, Dim, how};
-    });
+    return detail::write_set(team, path, "", bodies, options,
+                             [](const auto& own, const Bodies<3>& solid, const WriteOptions& how) {
+                                 detail::GadgetWriter{own, solid, Dim, how};
+                             });
 }
 
 } // namespace virial::mpi::inline VIRIAL_ISA

@@ -68,7 +68,8 @@ struct Counts {
 /// answers that question. So none waits for another that has given up.
 class Team {
 public:
-    explicit Team(MPI_Comm communicator, std::uint64_t* bytes_sent = nullptr) : communicator_(communicator), bytes_sent_(bytes_sent) {
+    explicit Team(MPI_Comm communicator, std::uint64_t* bytes_sent = nullptr)
+        : communicator_(communicator), bytes_sent_(bytes_sent) {
         int started = 0;
         int ended = 0;
         MPI_Initialized(&started);
@@ -106,7 +107,9 @@ public:
         std::array<char, 2048> text{};
         if (error != nullptr) std::string_view{error}.copy(text.data(), text.size() - 1);
         check(MPI_Bcast(text.data(), text.size(), MPI_CHAR, lowest[0], communicator_));
-        throw SharedError{lowest[1] == 0 && lowest[0] > 0 ? join("rank ", lowest[0], ": ", text.data()) : text.data()};
+        throw SharedError{lowest[1] == 0 && lowest[0] > 0
+                              ? join("rank ", lowest[0], ": ", text.data())
+                              : text.data()};
     }
 
     /// The value of each rank.
@@ -114,7 +117,8 @@ public:
     [[nodiscard]] std::vector<T> gather(const T& value) const {
         std::vector<T> all(size());
         agree();
-        check(MPI_Allgather(&value, sizeof value, MPI_BYTE, all.data(), sizeof value, MPI_BYTE, communicator_));
+        check(MPI_Allgather(&value, sizeof value, MPI_BYTE, all.data(), sizeof value, MPI_BYTE,
+                            communicator_));
         count(sizeof value * (size() - 1));
         return all;
     }
@@ -129,13 +133,16 @@ public:
     }
 
     template <Sendable T>
-    [[nodiscard]] T total(T value) const { return merged(value, [](T& sum, const T& part) { sum += part; }); }
+    [[nodiscard]] T total(T value) const {
+        return merged(value, [](T& sum, const T& part) { sum += part; });
+    }
 
     [[nodiscard]] bool any(bool holds) const { return total(holds ? 1 : 0) > 0; }
 
     void add_up(std::vector<std::uint64_t>& numbers) const {
         agree();
-        check(MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), MPI_UINT64_T, MPI_SUM, communicator_));
+        check(MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()),
+                            MPI_UINT64_T, MPI_SUM, communicator_));
         count(8 * numbers.size());
     }
 
@@ -147,7 +154,8 @@ public:
         all.resize(counts.total);
         const ItemType<T> item;
         agree();
-        check(MPI_Allgatherv(own.data(), static_cast<int>(own.size()), item.type, all.data(), counts.of.data(), counts.start.data(), item.type, communicator_));
+        check(MPI_Allgatherv(own.data(), static_cast<int>(own.size()), item.type, all.data(),
+                             counts.of.data(), counts.start.data(), item.type, communicator_));
         count(sizeof(T) * own.size() * (size() - 1));
         return counts;
     }
@@ -166,7 +174,8 @@ public:
     void exchange(const T* sent, const Counts& out, T* received, const Counts& in) const {
         const ItemType<T> item;
         agree();
-        check(MPI_Alltoallv(sent, out.of.data(), out.start.data(), item.type, received, in.of.data(), in.start.data(), item.type, communicator_));
+        check(MPI_Alltoallv(sent, out.of.data(), out.start.data(), item.type, received,
+                            in.of.data(), in.start.data(), item.type, communicator_));
         count(sizeof(T) * (out.total - static_cast<std::size_t>(out.of[rank()])));
     }
 
@@ -222,10 +231,16 @@ public:
     ~Session() { MPI_Finalize(); }
 };
 
-inline std::size_t rank(MPI_Comm communicator = MPI_COMM_WORLD) { return detail::Team{communicator}.rank(); }
-inline std::size_t ranks(MPI_Comm communicator = MPI_COMM_WORLD) { return detail::Team{communicator}.size(); }
+inline std::size_t rank(MPI_Comm communicator = MPI_COMM_WORLD) {
+    return detail::Team{communicator}.rank();
+}
+inline std::size_t ranks(MPI_Comm communicator = MPI_COMM_WORLD) {
+    return detail::Team{communicator}.size();
+}
 
 /// Runs code of your own on every rank. If it throws on one, all throw the same `Error`.
-void together(const std::invocable auto& call, MPI_Comm communicator = MPI_COMM_WORLD) { detail::Team{communicator}.guard(call); }
+void together(const std::invocable auto& call, MPI_Comm communicator = MPI_COMM_WORLD) {
+    detail::Team{communicator}.guard(call);
+}
 
 } // namespace virial::mpi

@@ -33,7 +33,7 @@ struct RealTimeSettings {
 template <class Sim>
     requires Dimension<Sim::dimension>
 class RealTime {
-static_assert(!Sim::is_distributed, "RealTime needs all the bodies in one process");
+    static_assert(!Sim::is_distributed, "RealTime needs all the bodies in one process");
 
 public:
     static constexpr int dimension = Sim::dimension;

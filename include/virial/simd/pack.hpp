@@ -197,6 +197,27 @@ VIRIAL_PORTABLE T root(const T& x) {
 #endif
 }
 
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#define VIRIAL_QUIET [[gnu::flatten]] // Only then does the pragma reach xsimd's code.
+#else
+#define VIRIAL_QUIET
+#endif
+
+/// ln(1 + x), for x from 0 on.
+template <Number T>
+VIRIAL_QUIET T log_one_plus(const T& x) {
+    if constexpr (Precision<T>) return std::log1p(x);
+    else return xsimd::log1p(x);
+}
+
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
+#pragma GCC diagnostic pop
+#endif
+#undef VIRIAL_QUIET
+
 template <Packed T>
 VIRIAL_INLINE T magnitude(const T& x) {
     return xsimd::abs(x);

@@ -27,7 +27,7 @@ struct BarnesHut {
 
     static constexpr std::string_view name = "barnes-hut";
     static constexpr Forces forces() { return Forces::approximate; }
-static constexpr bool takes_halo = true;
+    static constexpr bool takes_halo = true;
 
     template <int Dim, Precision Real>
     struct Workspace {
@@ -86,7 +86,7 @@ private:
             return cell.parts > 0 || !cell.wanted
                        ? Interactions{}
                        : controlled(cell.points, cell.estimate, walk.sources.roots(),
-                                    [](const auto&... /*no far field*/) {});
+                                    [](const auto&... /*no distant field*/) {});
         });
     }
 };

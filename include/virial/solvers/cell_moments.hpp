@@ -7,7 +7,6 @@
 #include <virial/solvers/source_tree.hpp>
 #include <virial/tree/pool.hpp>
 
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -31,10 +30,10 @@ public:
         stride_ = round_up(count(degree_), Pack::size);
         tree::resize_pool(moments_, sources.cells.size() * stride_);
         for (const std::uint32_t root : sources.roots())
-sources.template upward<Pack::size>(root, executor, [&](tree::NodeList some) {
-            if (sources.tree.nodes()[some[0]].is_leaf()) from_bodies(sources, some);
-            else from_children(sources, some);
-        });
+            sources.template upward<Pack::size>(root, executor, [&](tree::NodeList some) {
+                if (sources.tree.nodes()[some[0]].is_leaf()) from_bodies(sources, some);
+                else from_children(sources, some);
+            });
     }
 
     VIRIAL_INLINE void prefetch(std::size_t cell) const {

@@ -35,27 +35,28 @@ public:
 
     /// Adds the far sources to the cell's field and lists the others. Returns the number of cells
     /// that it expanded.
-    VIRIAL_NOINLINE std::uint64_t run(tree::NodeList start, FarField<Dim>& far, NearList& near) {
+    VIRIAL_NOINLINE std::uint64_t run(tree::NodeList start, FarField<Dim>& distant,
+                                      NearList& nearby) {
         const auto judge = [&, test = test_](const std::uint32_t* indices,
                                              std::size_t waiting) VIRIAL_INLINE_LAMBDA {
             const Sources sources{walk_.sources, walk_.softening, indices};
             // Opening is a choice, so a full list only means that sources stay whole.
-            const bool is_full = near.count + waiting > near.nodes.size();
+            const bool is_full = nearby.count + waiting > nearby.nodes.size();
             const auto stays =
                 sources.are_leaves() | (sources.cell.radius <= Doubles(is_full ? 1e300 : wide_));
             return test.order_or(
                 sources, simd::select(stays, Doubles(double{kept}), Doubles(double{tree::opened})));
         };
         std::uint64_t expanded = 0;
-        near.count = 0;
+        nearby.count = 0;
         tree::traverse<max_order>(walk_.sources.tree.nodes(), walk_.sources.cells.data(), start,
                                   static_cast<std::size_t>(order_), judge, [&](const Batch& batch) {
                                       expanded += expand(batch);
                                       std::copy_n(batch[kept].data(), batch[kept].size(),
-                                                  near.nodes.data() + near.count);
-                                      near.count += batch[kept].size();
+                                                  nearby.nodes.data() + nearby.count);
+                                      nearby.count += batch[kept].size();
                                   });
-        sum_.add_to(far);
+        sum_.add_to(distant);
         return expanded;
     }
 

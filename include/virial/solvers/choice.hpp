@@ -9,13 +9,14 @@ namespace virial::inline VIRIAL_ISA {
 /// One of these solvers, chosen at run time by value or by name.
 template <SolverPolicy... Solvers>
 class SolverChoice : public OneOf<Solvers...> {
-static_assert((!detail::PlacementOf<Solvers>::is_collective && ...), "put the choice inside mpi::Distributed, not around it");
+    static_assert((!detail::PlacementOf<Solvers>::is_collective && ...),
+                  "put the choice inside mpi::Distributed, not around it");
 
 public:
     using OneOf<Solvers...>::OneOf;
-SolverChoice() {} // `= default` can crash g++ 12
+    SolverChoice() {} // `= default` can crash g++ 12
 
-static constexpr bool takes_halo = (detail::TakesHalo<Solvers> && ...);
+    static constexpr bool takes_halo = (detail::TakesHalo<Solvers> && ...);
 
     [[nodiscard]] Forces forces() const {
         return this->visit([](const auto& solver) { return detail::forces_of(solver); });

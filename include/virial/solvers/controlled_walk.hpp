@@ -23,14 +23,14 @@ struct ControlledWalk {
     const TargetSet<Dim>& targets;
     Accuracy accuracy;
 
-    /// Walks the `near` nodes, and lets `add_far(group, sums)` add the field of all others.
-    Interactions operator()(tree::Range places, const Estimate& estimate, tree::NodeList near,
+    /// Walks the `nearby` nodes, and lets `add_far(group, sums)` add the field of all others.
+    Interactions operator()(tree::Range places, const Estimate& estimate, tree::NodeList nearby,
                             const auto& add_far) const {
         if (!targets.wants(places)) return {};
         const Group<Dim> group{targets.points, places};
         GroupSums<Dim> sums;
         targets.announce(places);
-        Interactions done = walk(group, near, opening(group, estimate), sums);
+        Interactions done = walk(group, nearby, opening(group, estimate), sums);
         add_far(group, sums);
         return done += store(places, estimate, sums, 0);
     }
@@ -85,8 +85,8 @@ private:
         TreeWalk<Dim, Softening> in_double = walk;
         in_double.float_use = FloatUse::none;
         const Group<Dim> group{targets.points, again};
-        Interactions done =
-            in_double(group, walk.sources.roots(), opening(group, {estimate / 2, field.depth}), sums);
+        Interactions done = in_double(group, walk.sources.roots(),
+                                      opening(group, {estimate / 2, field.depth}), sums);
         return done += store(again, {estimate, field.depth}, sums, round + 1);
     }
 };

@@ -29,23 +29,23 @@ struct Descent {
 
     /// Turns what a cell has inherited into what it leaves.
     VIRIAL_NOINLINE Interactions expand(const Cell& cell, const NearList& inherited,
-                                        FarField<Dim>& far, NearList& near) const {
+                                        FarField<Dim>& distant, NearList& nearby) const {
         CellWalk<Dim, Work, Softening> walk{control.walk, moments, control.accuracy, cell};
-        return {.cells = walk.run(inherited.all(), far, near)};
+        return {.cells = walk.run(inherited.all(), distant, nearby)};
     }
 
     /// Finishes all targets in some parts of a cell.
-    Interactions descend(const Cell& cell, const FarField<Dim>& far, const NearList& near,
+    Interactions descend(const Cell& cell, const FarField<Dim>& distant, const NearList& nearby,
                          std::span<const Cell> parts, int depth = 0) const {
         Interactions done;
         for (std::size_t first = 0; first < parts.size(); first += Doubles::size) {
             const auto some = parts.subspan(first, (std::min)(Doubles::size, parts.size() - first));
             std::array<FarField<Dim>, Doubles::size> fields;
-            far.pass_on(order(), cell, some, fields.data());
+            distant.pass_on(order(), cell, some, fields.data());
             for (std::size_t i = 0; i < some.size(); ++i) {
                 if (!some[i].wanted) continue;
                 NearList nearer;
-                done += expand(some[i], near, fields[i], nearer);
+                done += expand(some[i], nearby, fields[i], nearer);
                 done +=
                     some[i].parts == 0 || depth == most_levels
                         ? finish(some[i], some[i], fields[i], nearer)
@@ -61,18 +61,20 @@ private:
 
     /// Walks the near sources for each group in `inner`, which is the cell or lies in it.
     VIRIAL_NOINLINE Interactions finish(const Cell& cell, const Cell& inner,
-                                        const FarField<Dim>& far, const NearList& near) const {
+                                        const FarField<Dim>& distant,
+                                        const NearList& nearby) const {
         const auto add_far = [&](const Group<Dim>& group, GroupSums<Dim>& sums) {
-            if (control.walk.with_potential) far.template add_to<true>(order(), cell, group, sums);
-            else far.template add_to<false>(order(), cell, group, sums);
+            if (control.walk.with_potential)
+                distant.template add_to<true>(order(), cell, group, sums);
+            else distant.template add_to<false>(order(), cell, group, sums);
         };
         Interactions done;
-        for (const Cell& part : targets.parts(inner)) done += finish(cell, part, far, near);
+        for (const Cell& part : targets.parts(inner)) done += finish(cell, part, distant, nearby);
         constexpr std::uint32_t step = 2 * tree::full_leaf;
         for (std::uint32_t first = inner.points.begin; inner.parts == 0 && first < inner.points.end;
              first += step)
             done += control({first, (std::min)(first + step, inner.points.end)}, inner.estimate,
-                            near.all(), add_far);
+                            nearby.all(), add_far);
         return done;
     }
 };

@@ -26,7 +26,7 @@ namespace virial::detail::inline VIRIAL_ISA {
 /// sizes too, which smooths out near neighbours and lowers the result to that at a cell's far edge.
 template <int Dim, SofteningPolicy Softening>
 void estimate_at(std::span<TargetCell<Dim>> cells, const TreeWalk<Dim, Softening>& walk) {
-const SourceTree<Dim>& sources = walk.sources;
+    const SourceTree<Dim>& sources = walk.sources;
     const Softening& softening = walk.softening;
     using Pack = simd::Pack<double>;
     constexpr std::size_t width = Pack::size;
@@ -81,7 +81,8 @@ const SourceTree<Dim>& sources = walk.sources;
             }
         }
     };
-    tree::traverse<1>(sources.tree.nodes(), sources.cells.data(), walk.sources.roots(), 1, judge, add);
+    tree::traverse<1>(sources.tree.nodes(), sources.cells.data(), walk.sources.roots(), 1, judge,
+                      add);
 
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const FieldSum<Dim, Pack>& sum = packs[i / width].sum;

@@ -41,12 +41,13 @@ public:
         const Sight<Dim> seen = sight(sources);
         const Doubles r2 = dot(seen.offset, seen.offset);
         const Doubles span = seen.radius + Doubles(radius_);
-        auto far =
+        auto distant =
             simd::larger(square(span * Doubles(1 / widest_angle)), Doubles(least_distance2_)) < r2;
         if constexpr (requires { Softening::reach; })
-            far =
-                far & (square(span + Doubles(Softening::reach) * sources.lengths(sizes_)[1]) <= r2);
-        else if constexpr (!adds_length) far = far & (sources.lengths(sizes_)[1] == Doubles(0.0));
+            distant = distant &
+                      (square(span + Doubles(Softening::reach) * sources.lengths(sizes_)[1]) <= r2);
+        else if constexpr (!adds_length)
+            distant = distant & (sources.lengths(sizes_)[1] == Doubles(0.0));
 
         const auto inverse = simd::RoughRoot{}(simd::multiply_add(
             seen.softened2 - r2, Doubles(square(softening_share)), r2 + Doubles(1e-190)));
@@ -76,7 +77,7 @@ public:
             if (moment_degree(tried + 1) > moment_degree(tried))
                 of_moments *= moment_degree(tried + 1) < 4 ? source_angle : outer_angle;
         }
-        return simd::select(far & (of_local + of_moments <= allowed), order, otherwise);
+        return simd::select(distant & (of_local + of_moments <= allowed), order, otherwise);
     }
 
 private:

@@ -23,7 +23,7 @@ struct Fmm {
 
     static constexpr std::string_view name = "fmm";
     static constexpr Forces forces() { return Forces::approximate; }
-static constexpr bool takes_halo = true;
+    static constexpr bool takes_halo = true;
 
     template <int Dim, Precision Real>
     struct Workspace {

@@ -6,7 +6,6 @@
 #include <virial/solvers/source_tree.hpp>
 #include <virial/tree/pool.hpp>
 
-
 #include <algorithm>
 #include <array>
 
@@ -129,9 +128,8 @@ void measure_cells(SourceTree<Dim>& sources, std::uint32_t root, const Executor&
     tree::resize_pool(sources.cells, count);
     tree::resize_pool(sources.shapes, count);
     tree::resize_pool(sources.cell_sizes, sources.sizes.empty() ? 0 : count);
-    sources.template upward<Doubles::size>(root, executor, [&](tree::NodeList some) {
-        CellMeasure<Dim>{sources, some}.run();
-    });
+    sources.template upward<Doubles::size>(
+        root, executor, [&](tree::NodeList some) { CellMeasure<Dim>{sources, some}.run(); });
 }
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -33,14 +33,15 @@ struct ByAngle {
             return candidates.sources.tree.nodes()[candidates.indices[lane]].side;
         });
         const Doubles radius = candidates.cell.radius;
-        auto far = (square(simd::larger(side, radius)) <= Doubles(square(theta)) * d2) &
-                   (square(radius) <= d2);
+        auto distant = (square(simd::larger(side, radius)) <= Doubles(square(theta)) * d2) &
+                       (square(radius) <= d2);
 
         // The mismatch may cost as much as the neglected multipoles.
         if (candidates.have_sizes())
-            far = far & (size_mismatch(candidates.law, candidates.sizes(), radius, target_sizes,
-                                       d2) <= Doubles(0.1 * theta * theta * theta));
-        return {far, decltype(far)(!quadrupoles)};
+            distant =
+                distant & (size_mismatch(candidates.law, candidates.sizes(), radius, target_sizes,
+                                         d2) <= Doubles(0.1 * theta * theta * theta));
+        return {distant, decltype(distant)(!quadrupoles)};
     }
 
     /// The relative accuracy that float must keep for the nearest source.

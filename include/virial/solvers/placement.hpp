@@ -12,19 +12,21 @@ struct InMemory {
     static constexpr bool is_collective = false;
 
     template <class Integrator>
-static constexpr bool accepts = true;
+    static constexpr bool accepts = true;
 
-template <class Base>
-using Dynamics = Base;
+    template <class Base>
+    using Dynamics = Base;
 
     /// Runs one of the caller's calls, which may fail.
     VIRIAL_INLINE static void guard(const auto& /*solver*/, const auto& call) { call(); }
 
     /// The `value` of every process, folded by `merge(whole, part)`.
-template <std::copyable T>
-VIRIAL_INLINE static T merged(const auto& /*solver*/, const T& value, const auto& /*merge*/) { return value; }
+    template <std::copyable T>
+    VIRIAL_INLINE static T merged(const auto& /*solver*/, const T& value, const auto& /*merge*/) {
+        return value;
+    }
 
-/// Takes a problem whose values are unchecked. `solve(problem)` does all the rest, in memory.
+    /// Takes a problem whose values are unchecked. `solve(problem)` does all the rest, in memory.
     VIRIAL_INLINE static Interactions route(const auto& /*solver*/, const auto& problem,
                                             auto& /*workspace*/, const auto& solve) {
         return solve(problem);

@@ -128,8 +128,8 @@ struct Problem {
     Points<Dim, Real> sources{}; ///< They attract one another and the probes.
     Points<Dim, Real> probes{};  ///< Tracers, or points that are not bodies.
     bool wants_exact = false;    ///< The integrator cannot bear the noise of a tree.
-/// Set only for a solver that declares `takes_halo`. There may then be no source here.
-detail::Halo<Dim>* halo = nullptr;
+    /// Set only for a solver that declares `takes_halo`. There may then be no source here.
+    detail::Halo<Dim>* halo = nullptr;
 
     [[nodiscard]] constexpr bool wants_potential() const {
         return !sources.potential.empty() || !probes.potential.empty();

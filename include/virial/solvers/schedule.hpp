@@ -38,10 +38,10 @@ public:
             tree::reserve_margin(large_, large_.size());
         }
         if (large_.size() > estates_.size()) estates_.resize(large_.size() + large_.size() / 4 + 4);
-        estates_[0].far = {};
+        estates_[0].distant = {};
         const tree::NodeList roots = descent.control.walk.sources.roots();
-std::copy(roots.begin(), roots.end(), estates_[0].near.nodes.begin());
-estates_[0].near.count = roots.size();
+        std::copy(roots.begin(), roots.end(), estates_[0].nearby.nodes.begin());
+        estates_[0].nearby.count = roots.size();
 
         Interactions done;
         for (std::size_t first = 1, end = 1; first < large_.size(); first = end) {
@@ -49,15 +49,16 @@ estates_[0].near.count = roots.size();
             done += count_each(executor, end - first, [&](std::size_t i) {
                 const auto [cell, parent] = large_[first + i];
                 Estate& estate = estates_[first + i];
-                estates_[parent].far.pass_on(descent.order(), *large_[parent].cell, {cell, 1},
-                                             &estate.far);
-                return descent.expand(*cell, estates_[parent].near, estate.far, estate.near);
+                estates_[parent].distant.pass_on(descent.order(), *large_[parent].cell, {cell, 1},
+                                                 &estate.distant);
+                return descent.expand(*cell, estates_[parent].nearby, estate.distant,
+                                      estate.nearby);
             });
         }
         return done += count_each(executor, small_.size(), [&](std::size_t i) {
                    const auto [cell, parent] = small_[i];
-                   return descent.descend(*large_[parent].cell, estates_[parent].far,
-                                          estates_[parent].near, {cell, 1});
+                   return descent.descend(*large_[parent].cell, estates_[parent].distant,
+                                          estates_[parent].nearby, {cell, 1});
                });
     }
 
@@ -65,8 +66,8 @@ private:
     using Cell = TargetCell<Dim>;
 
     struct Estate {
-        FarField<Dim> far;
-        NearList near;
+        FarField<Dim> distant;
+        NearList nearby;
     };
     struct Step {
         const Cell* cell;

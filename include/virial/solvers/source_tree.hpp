@@ -75,29 +75,30 @@ struct SourceTree : SortedPoints<Dim> {
     CellRecords<CellShape, Dim> shapes;
     std::vector<CellSizes> cell_sizes; ///< Empty if the sources have no sizes.
 
-/// Sources that are no targets, in a tree of their own that follows this one in all arrays.
-SortedPoints<Dim> halo;
-std::array<std::uint32_t, 2> root_nodes{}; ///< The second is 0 without a halo.
+    /// Sources that are no targets, in a tree of their own that follows this one in all arrays.
+    SortedPoints<Dim> halo;
+    std::array<std::uint32_t, 2> root_nodes{}; ///< The second is 0 without a halo.
 
-[[nodiscard]] tree::NodeList roots() const { return {root_nodes.data(), root_nodes[1] == 0 ? 1U : 2U}; }
+    [[nodiscard]] tree::NodeList roots() const {
+        return {root_nodes.data(), root_nodes[1] == 0 ? 1U : 2U};
+    }
 
-void graft_halo() {
-    root_nodes[1] = static_cast<std::uint32_t>(this->tree.nodes().size());
-    this->tree.graft(halo.tree);
-    tree::append_to_pool(masses, this->tree.size(), halo.masses);
-    if (!sizes.empty()) tree::append_to_pool(sizes, this->tree.size(), halo.sizes);
-}
+    void graft_halo() {
+        root_nodes[1] = static_cast<std::uint32_t>(this->tree.nodes().size());
+        this->tree.graft(halo.tree);
+        tree::append_to_pool(masses, this->tree.size(), halo.masses);
+        if (!sizes.empty()) tree::append_to_pool(sizes, this->tree.size(), halo.sizes);
+    }
 
-/// As `tree::upward`, for the cells under one of the roots.
-template <std::size_t Width>
-void upward(std::uint32_t root, const Executor& executor, const auto& visit) const {
-    tree::upward<Width>(root == 0 ? this->tree : halo.tree, executor, [&](tree::NodeList some) {
-        std::array<std::uint32_t, Width> indices;
-        for (std::size_t i = 0; i < Width; ++i) indices[i] = root + some[i];
-        visit(tree::NodeList{indices});
-    });
-}
-
+    /// As `tree::upward`, for the cells under one of the roots.
+    template <std::size_t Width>
+    void upward(std::uint32_t root, const Executor& executor, const auto& visit) const {
+        tree::upward<Width>(root == 0 ? this->tree : halo.tree, executor, [&](tree::NodeList some) {
+            std::array<std::uint32_t, Width> indices;
+            for (std::size_t i = 0; i < Width; ++i) indices[i] = root + some[i];
+            visit(tree::NodeList{indices});
+        });
+    }
 
     [[nodiscard]] VIRIAL_INLINE tree::Range places(std::size_t i) const {
         return {static_cast<std::uint32_t>(cells[i].begin),

@@ -85,7 +85,8 @@ public:
     Box<Dim> box; ///< Around all points everywhere.
 
     /// Gives what stands in for them. The trees are null where there are no such points here.
-    virtual Points<Dim, double> exchange(const SourceTree<Dim>* sources, const SortedPoints<Dim>* probes) = 0;
+    virtual Points<Dim, double> exchange(const SourceTree<Dim>* sources,
+                                         const SortedPoints<Dim>* probes) = 0;
 
 protected:
     ~Halo() = default;
@@ -102,19 +103,24 @@ struct Trees {
     Interactions pass(const Problem<Dim, Real, Softening>& problem, tree::Split split,
                       FloatUse float_use, const Executor& executor, const auto& sum) {
         auto source_survey = Survey<Dim>::of(problem.sources, executor);
-const auto probe_survey = Survey<Dim>::of(problem.probes, executor);
-{
-VIRIAL_ZONE("tree build");
-// In one cube for all processes, a cell lies within one domain.
-const auto box = [&](const Survey<Dim>& own) { return problem.halo != nullptr ? problem.halo->box : own.box; };
-if (problem.sources.count > 0) plant(problem.sources, box(source_survey), split, executor);
-if (problem.probes.count > 0) probes.sort(problem.probes, {}, box(probe_survey), split, executor);
-}
-if (problem.halo != nullptr)
-    source_survey.include(take_halo(*problem.halo, problem.sources.count > 0, problem.probes.count > 0, split, executor));
-if (!problem.sources.wants_field() && problem.probes.count == 0) return {};
+        const auto probe_survey = Survey<Dim>::of(problem.probes, executor);
+        {
+            VIRIAL_ZONE("tree build");
+            // In one cube for all processes, a cell lies within one domain.
+            const auto box = [&](const Survey<Dim>& own) {
+                return problem.halo != nullptr ? problem.halo->box : own.box;
+            };
+            if (problem.sources.count > 0)
+                plant(problem.sources, box(source_survey), split, executor);
+            if (problem.probes.count > 0)
+                probes.sort(problem.probes, {}, box(probe_survey), split, executor);
+        }
+        if (problem.halo != nullptr)
+            source_survey.include(take_halo(*problem.halo, problem.sources.count > 0,
+                                            problem.probes.count > 0, split, executor));
+        if (!problem.sources.wants_field() && problem.probes.count == 0) return {};
 
-// With one group there is nothing to approximate, and so no reason to round.
+        // With one group there is nothing to approximate, and so no reason to round.
         const auto scale = Scale::for_float(source_survey, probe_survey, problem.softening);
         if (sources.masses.size() <= group_size + tree::padding || !scale.fits(source_survey.mass))
             float_use = FloatUse::none;
@@ -125,31 +131,34 @@ if (!problem.sources.wants_field() && problem.probes.count == 0) return {};
         if (problem.sources.wants_field())
             done += sum(walk, TargetsOf{problem, problem.sources, sources});
         if (problem.probes.count > 0) done += sum(walk, TargetsOf{problem, problem.probes, probes});
-return done;
-}
+        return done;
+    }
 
 private:
-template <Precision Real>
-void plant(const Points<Dim, Real>& points, const Box<Dim>& box, tree::Split split, const Executor& executor) {
-    sources.root_nodes = {};
-    sources.sort(points, points.mass, box, split, executor);
-    measure_cells(sources, 0, executor);
-}
-
-Survey<Dim> take_halo(Halo<Dim>& halo, bool has_sources, bool has_probes, tree::Split split, const Executor& executor) {
-    const Points<Dim, double> far = halo.exchange(has_sources ? &sources : nullptr, has_probes ? &probes : nullptr);
-    if (far.count == 0) return {};
-    VIRIAL_ZONE("tree build");
-    const auto survey = Survey<Dim>::of(far, executor);
-    if (has_sources) {
-        sources.halo.sort(far, far.mass, survey.box, split, executor);
-        sources.graft_halo();
-        measure_cells(sources, sources.root_nodes[1], executor);
-    } else {
-        plant(far, survey.box, split, executor);
+    template <Precision Real>
+    void plant(const Points<Dim, Real>& points, const Box<Dim>& box, tree::Split split,
+               const Executor& executor) {
+        sources.root_nodes = {};
+        sources.sort(points, points.mass, box, split, executor);
+        measure_cells(sources, 0, executor);
     }
-    return survey;
-}
+
+    Survey<Dim> take_halo(Halo<Dim>& halo, bool has_sources, bool has_probes, tree::Split split,
+                          const Executor& executor) {
+        const Points<Dim, double> distant =
+            halo.exchange(has_sources ? &sources : nullptr, has_probes ? &probes : nullptr);
+        if (distant.count == 0) return {};
+        VIRIAL_ZONE("tree build");
+
+        if (has_sources) {
+            sources.halo.sort(distant, distant.mass, halo.box, split, executor);
+            sources.graft_halo();
+            measure_cells(sources, sources.root_nodes[1], executor);
+        } else {
+            plant(distant, halo.box, split, executor);
+        }
+        return Survey<Dim>::of(distant, executor);
+    }
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -13,8 +13,6 @@
 
 namespace virial::detail::tree::inline VIRIAL_ISA {
 
-
-
 /// The verdict that a node is to be replaced by its children. Any other names a list.
 inline constexpr int opened = 0;
 

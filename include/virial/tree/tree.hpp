@@ -67,20 +67,21 @@ public:
     }
 
     /// Appends the nodes and the coordinates of another tree, whose root no node leads to.
-void graft(const Tree& other) {
-    const auto first_node = static_cast<std::uint32_t>(nodes_.size());
-    const auto first_place = static_cast<std::uint32_t>(entries_.size());
-    append_to_pool(nodes_, first_node, other.nodes_);
-    for (Node& node : std::span{nodes_}.subspan(first_node)) {
-        node.points = {first_place + node.points.begin, first_place + node.points.end};
-        node.first_child += first_node;
+    void graft(const Tree& other) {
+        const auto first_node = static_cast<std::uint32_t>(nodes_.size());
+        const auto first_place = static_cast<std::uint32_t>(entries_.size());
+        append_to_pool(nodes_, first_node, other.nodes_);
+        for (Node& node : std::span{nodes_}.subspan(first_node)) {
+            node.points = {first_place + node.points.begin, first_place + node.points.end};
+            node.first_child += first_node;
+        }
+        for (int k = 0; k < Dim; ++k)
+            append_to_pool(coordinates_[k], first_place, other.coordinates_[k]);
     }
-    for (int k = 0; k < Dim; ++k) append_to_pool(coordinates_[k], first_place, other.coordinates_[k]);
-}
 
-/// The points that it was built of.
-[[nodiscard]] std::size_t size() const { return entries_.size(); }
-[[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+    /// The points that it was built of.
+    [[nodiscard]] std::size_t size() const { return entries_.size(); }
+    [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
     [[nodiscard]] const Coordinates<Dim>& coordinates() const { return coordinates_; }
     /// Nodes with more points than this have children.
     [[nodiscard]] std::uint32_t leaf_size() const { return axes_ == 1 ? full_leaf : 20; }

@@ -1,7 +1,0 @@
-file(READ ${ROOT}/README.md readme)
-file(READ ${ROOT}/examples/first_program.cpp program)
-string(FIND "${readme}" "```cpp\n" first_block)
-string(FIND "${readme}" "```cpp\n${program}```" program_block)
-if(program_block EQUAL -1 OR NOT first_block EQUAL program_block)
-  message(FATAL_ERROR "the README's first cpp block is not examples/first_program.cpp")
-endif()
