@@ -13,7 +13,7 @@ Sim start(const Bodies<3>& all, const AnyIntegrator& integrator, bool are_orbits
     const bool adapts = integrator.pace() == Pace::adaptive;
     return {all,
             {adapts       ? 0
-             : are_orbits ? 0.035
+             : are_orbits ? 2
                           : 1e-6,
              1,
              {are_orbits ? 0 : softening},
@@ -102,8 +102,8 @@ void steps() {
     force_row("Nfw", Nfw{1e-9}, Verlet{}, large);
     force_row("MiyamotoNagai", MiyamotoNagai{1e-9}, Verlet{}, large);
     force_row("SoftWall", SoftWall{100}, Verlet{}, large);
-    force_row("Relativity", Relativity{1e4}, Rk4{}, large);
-    force_row("Relativity", Relativity{1e4}, GaussRadau{}, medium);
+    force_row("Relativity", Relativity{173}, Rk4{}, large);
+    force_row("Relativity", Relativity{173}, GaussRadau{}, medium);
     force_row("MiyamotoNagai", MiyamotoNagai{1e-9}, GaussRadau{}, medium);
     event_row(Verlet{}, false, large);
     event_row(GaussRadau{}, true, medium);

@@ -22,6 +22,7 @@ struct ForceError {
     double largest = 0;
 };
 
+/// The bodies that `force_error` compares.
 struct ErrorSample {
     std::size_t count = 4000;
     std::uint64_t seed = 1;

@@ -30,6 +30,7 @@ struct Sources {
     View<const Real> softening{};
 };
 
+/// Views of the bodies, which hold until they change.
 template <int Dim, Precision Real>
 Sources<Dim, Real> sources_of(const Bodies<Dim, Real>& bodies) {
     return {bodies.positions(), bodies.masses(), bodies.radii(), bodies.softenings()};

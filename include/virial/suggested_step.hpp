@@ -11,6 +11,7 @@
 
 namespace virial::inline VIRIAL_ISA {
 
+/// That of `suggested_step`.
 inline constexpr double default_step_accuracy = 0.2;
 
 /// A fixed step for a softened system: `accuracy` times the least sqrt(softening length /

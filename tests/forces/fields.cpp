@@ -68,7 +68,7 @@ TEST_CASE("the library's forces give all stages at once what they give one at a 
     compare(PointMass{0.01, 0.1, {1, 2, 3}});
     compare(Nfw{1, 20, {0.1, 0, 0}});
     compare(MiyamotoNagai{0.01, 1.5, 0.2});
-    compare(Relativity{100});
+    compare(Relativity{0.1});
 }
 
 TEST_SUITE_END();

@@ -100,7 +100,7 @@ TEST_CASE_TEMPLATE("property: cells, groups and walks each cover every point onc
                     return indices[lane] > 0 && random.uniform() < 0.1 ? 2 : tree::opened;
                 });
             };
-            tree::traverse<2>(nodes, nodes.data(), tree::root, 2, judge,
+            tree::traverse<2>(nodes, nodes.data(), std::array{0U}, 2, judge,
                               [&](const tree::Batch<2>& batch) {
                                   cover_nodes(batch[1]);
                                   cover_nodes(batch[2]);

@@ -85,6 +85,7 @@ private:
     bool loading_;
 };
 
+/// Has `archive`, for checkpoints.
 template <class T>
 concept Archivable = requires(T& value, Archive& archive) { value.archive(archive); };
 

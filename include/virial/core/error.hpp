@@ -26,6 +26,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// A piece of a message.
 template <class T>
 concept Printable = std::is_arithmetic_v<T> || std::convertible_to<const T&, std::string_view>;
 

@@ -14,9 +14,11 @@
 
 namespace virial {
 
+/// `float` or `double`.
 template <class T>
 concept Precision = std::same_as<T, float> || std::same_as<T, double>;
 
+/// 2 or 3.
 template <int Dim>
 concept Dimension = Dim == 2 || Dim == 3;
 
@@ -59,8 +61,10 @@ VIRIAL_PORTABLE bool is_finite(double value) {
     return is_within(value, (std::numeric_limits<double>::max)());
 }
 
+/// Which values `is_valid` takes.
 enum class Sign { any, non_negative, positive };
 
+/// Finite, within `max_magnitude`, and of this sign.
 template <Precision Real = double>
 VIRIAL_PORTABLE bool is_valid(double value, Sign sign = Sign::any) {
     return is_within(value, max_magnitude<Real>) &&

@@ -68,6 +68,7 @@ void archive_policy(Archive& archive, std::string_view role, Policy& policy) {
 
 } // namespace detail
 
+/// A policy's nested `Workspace`, or else `NoWorkspace`.
 template <class Policy, int Dim, class Real>
 using WorkspaceOf = typename detail::WorkspaceTraits<Policy, Dim, Real>::Type;
 

@@ -9,7 +9,7 @@
 
 namespace virial {
 
-/// The SplitMix64 generator. Unlike the distributions of <random>, it gives the same numbers for
+/// The SplitMix64 generator. Unlike the distributions of `<random>`, it gives the same numbers for
 /// a seed on every standard library.
 class Random {
 public:

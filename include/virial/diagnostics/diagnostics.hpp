@@ -9,6 +9,7 @@
 
 namespace virial {
 
+/// The `Moments`, and the potential energies.
 template <int Dim>
 struct Diagnostics : Moments<Dim> {
     double potential_energy = 0; ///< Of the bodies' own gravity.
@@ -25,6 +26,7 @@ struct Diagnostics : Moments<Dim> {
 
 inline namespace VIRIAL_ISA {
 
+/// With the exact potential energy, whose time grows as N^2.
 template <SummationPolicy Summation = Neumaier, int Dim, Precision Real,
           SofteningPolicy Softening = Plummer>
 Diagnostics<Dim> diagnostics(const Bodies<Dim, Real>& bodies, double G = 1,

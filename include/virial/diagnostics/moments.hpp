@@ -14,6 +14,7 @@
 
 namespace virial {
 
+/// A number in 2D, and a vector in 3D.
 template <int Dim>
 using AngularMomentum = std::conditional_t<Dim == 2, double, Vector<3>>;
 
@@ -30,6 +31,7 @@ struct Moments {
 
 inline namespace VIRIAL_ISA {
 
+/// All of them in one pass. The functions below give one each.
 template <SummationPolicy Summation = Neumaier, int Dim, Precision Real>
 Moments<Dim> moments(const Bodies<Dim, Real>& bodies) {
     using Pack = simd::Pack<double>;

@@ -124,6 +124,7 @@ lagrangian_radii(const Bodies<Dim, Real>& bodies, std::vector<double> fractions 
     return fractions;
 }
 
+/// One shell of a `density_profile`.
 struct Shell {
     double inner;
     double outer;
@@ -140,6 +141,7 @@ struct Shells {
     double outer = 0;
 };
 
+/// The density in shells, by default about the `density_centre`.
 template <int Dim, Precision Real>
 std::vector<Shell>
 density_profile(const Bodies<Dim, Real>& bodies, Shells shells = {},

@@ -36,6 +36,7 @@ struct EventSettings {
     }
 };
 
+/// What `Events` has found.
 struct Event {
     enum class Kind { encounter, collision, escape };
 

@@ -12,6 +12,7 @@
 
 namespace virial {
 
+/// What an `EventHandler` asks for.
 enum class Response {
     proceed,
     stop,  ///< At the end of this step, once its other events are dealt with.
@@ -19,6 +20,7 @@ enum class Response {
     remove ///< The second body.
 };
 
+/// Gives the `Response` to an `Event`.
 template <class F>
 concept EventHandler = requires(F& respond, const Event& event) {
     { respond(event) } -> std::same_as<Response>;

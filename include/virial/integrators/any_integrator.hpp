@@ -59,6 +59,7 @@ public:
     }
 };
 
+/// Any of the library's integrators.
 using AnyIntegrator =
     IntegratorChoice<Verlet, Euler, SymplecticEuler, ConstantAcceleration, Rk4, Yoshida4, Omelyan4,
                      BlanesMoan6, KahanLi8, BlockVerlet, WisdomHolman, GaussRadau>;

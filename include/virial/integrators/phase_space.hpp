@@ -64,6 +64,7 @@ enum class Pace {
     adaptive ///< By `advance(system, end, most steps, workspace)`, which returns its `Progress`.
 };
 
+/// How far an adaptive integrator has come.
 struct Progress {
     double time;
     std::uint64_t steps;

@@ -43,6 +43,7 @@ struct CheckpointInfo {
     }
 };
 
+/// Reads only the start of the file.
 inline CheckpointInfo checkpoint_info(const std::filesystem::path& path) {
     detail::CheckpointReader in{path};
     CheckpointInfo info;
@@ -76,6 +77,7 @@ inline Snapshot read_checkpoint(const std::filesystem::path& path) {
 
 inline namespace VIRIAL_ISA {
 
+/// A `Simulation`, as far as a checkpoint needs it.
 template <class Sim>
 concept Checkpointable = requires(Sim& sim, Archive& archive) {
     sim.force_names();

@@ -262,6 +262,7 @@ inline Snapshot read_hdf5(const std::filesystem::path& path) {
     return detail::hdf5::read(path, {});
 }
 
+/// Writes one file. A failure leaves the old one whole.
 template <int Dim, Precision Real>
 void write_hdf5(const std::filesystem::path& path, const Bodies<Dim, Real>& bodies,
                 const WriteOptions& options = {}) {

@@ -178,6 +178,7 @@ inline Ephemeris parse_horizons(std::string_view text, std::string_view source =
     return detail::HorizonsReader{detail::without_byte_order_mark(text), source}.read();
 }
 
+/// Reads a table of vectors from JPL's Horizons.
 inline Ephemeris read_horizons(const std::filesystem::path& path) {
     return parse_horizons(detail::read_file(path), path.string());
 }

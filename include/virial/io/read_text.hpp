@@ -23,6 +23,7 @@
 
 namespace virial {
 
+/// How to read a text table.
 struct TextOptions {
     /// Names for the columns, such as "x y z mass". They take the place of any header.
     std::string columns{};
@@ -250,6 +251,7 @@ inline Snapshot parse_table(std::string_view text, const TextOptions& options = 
     return table;
 }
 
+/// Reads a text table, with what its header tells.
 inline Snapshot read_table(const std::filesystem::path& path, const TextOptions& options = {}) {
     return parse_table(detail::read_file(path), options, path.string());
 }

@@ -15,6 +15,7 @@
 
 namespace virial {
 
+/// The kinds of file that hold bodies.
 enum class Format { text, gadget1, gadget2, tipsy, hdf5, horizons, checkpoint };
 
 /// The bodies of a file, and what else it tells. Values are never converted.

@@ -13,6 +13,7 @@
 
 namespace virial {
 
+/// One number a body, under a title.
 template <Precision Real>
 struct NamedColumn {
     std::string heading;

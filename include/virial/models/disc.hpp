@@ -15,6 +15,7 @@
 
 namespace virial {
 
+/// The settings of `cold_disc`.
 struct ColdDisc {
     std::size_t count = 1000; ///< With the central body, if there is one.
     std::uint64_t seed = 1;

@@ -32,6 +32,7 @@ struct Encounter {
     Spin second{std::numbers::pi / 3, 0};
 };
 
+/// The settings of `merger`.
 struct Merger {
     Galaxy galaxy{}; ///< The larger one. Its count is that of both.
     /// Of the two masses, either way round. The smaller galaxy has the same surface density.

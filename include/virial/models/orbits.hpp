@@ -37,6 +37,7 @@ double circular_speed(double mass, double distance, double G = 1, const Softenin
                      softening.kernel(square(distance), length, simd::ExactRoot{}).force);
 }
 
+/// The settings of `kepler_pair`.
 struct KeplerPair {
     double primary_mass = 1;
     double secondary_mass = 1e-3;

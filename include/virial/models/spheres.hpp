@@ -24,6 +24,7 @@ struct PlummerSphere {
     double G = 1;
 };
 
+/// The settings of `uniform_sphere`.
 struct UniformSphere {
     std::size_t count = 1000;
     std::uint64_t seed = 1;

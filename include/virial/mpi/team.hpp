@@ -231,9 +231,11 @@ public:
     ~Session() { MPI_Finalize(); }
 };
 
+/// This process's number, from 0.
 inline std::size_t rank(MPI_Comm communicator = MPI_COMM_WORLD) {
     return detail::Team{communicator}.rank();
 }
+/// The number of processes.
 inline std::size_t ranks(MPI_Comm communicator = MPI_COMM_WORLD) {
     return detail::Team{communicator}.size();
 }

@@ -38,6 +38,7 @@ private:
 template <class E>
 concept ExecutorPolicy = std::invocable<const E&, std::size_t, Task> && std::move_constructible<E>;
 
+/// An executor on the calling thread.
 struct Serial {
     void operator()(std::size_t count, Task task) const {
         for (std::size_t i = 0; i < count; ++i) task(i);
@@ -45,6 +46,7 @@ struct Serial {
 };
 
 #if defined(_OPENMP)
+/// An executor on OpenMP's threads.
 struct OpenMp {
     int threads = 0; ///< 0 follows OMP_NUM_THREADS, or else uses every core.
 

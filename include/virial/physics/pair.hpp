@@ -10,6 +10,7 @@
 
 namespace virial::inline VIRIAL_ISA {
 
+/// A body as a kernel sees it, or one a lane.
 template <int Dim, simd::Number T>
 struct Point {
     PerAxis<Dim, T> position;

@@ -57,6 +57,7 @@ struct Shockwave {
     double age = 0;
 };
 
+/// How the ring of an impact grows and fades.
 struct ShockwaveSettings {
     double least_speed = 0.2; ///< A slower impact starts none.
     double final_radius = 6;

@@ -21,6 +21,7 @@
 
 namespace virial::inline VIRIAL_ISA {
 
+/// The settings of `RealTime`.
 struct RealTimeSettings {
     double rate = 1; ///< The simulated time that passes in a second, at speed 1.
     std::optional<SoftWall> wall{};

@@ -8,6 +8,7 @@
 
 namespace virial::inline VIRIAL_ISA {
 
+/// Any of the library's solvers for one CPU.
 using AnySolver = SolverChoice<Automatic, Direct, BarnesHut, Fmm>;
 
 } // namespace virial::inline VIRIAL_ISA
