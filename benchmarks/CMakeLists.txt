@@ -17,3 +17,6 @@ endif()
 
 add_executable(bench_sweep sweep/main.cpp sweep/bodies.cpp sweep/forces.cpp sweep/steps.cpp)
 target_link_libraries(bench_sweep PRIVATE virial_solvers)
+if(VIRIAL_LINT)
+  virial_unite(bench_sweep)
+endif()

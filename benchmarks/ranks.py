@@ -13,14 +13,12 @@ def run(ranks: int, bodies: int, model: str = "plummer", kind: str = "ranks") ->
 
 
 def main() -> None:
-    print("model    bodies   plain   1 rank  2 ranks  (seconds a step)  ratio  against plain")
+    print("model    bodies  seconds a step (plain, 1 rank, 2 ranks)  2 against 1, and plain")
     for model, bodies in (("plummer", 2_000_000), ("merger", 2_000_000), ("plummer", 20_000)):
         plain = run(1, bodies, model, "plain")["seconds"]
         one, two = (run(ranks, bodies, model)["seconds"] for ranks in (1, 2))
-        print(
-            f"{model:8} {bodies:7} {plain:7.4f} {one:7.4f} {two:7.4f} {one / two:24.2f} {plain / two:6.2f}",
-            flush=True,
-        )
+        figures = (plain, one, two, one / two, plain / two)
+        print(f"{model:8} {bodies:7}", *(f"{x:8.4g}" for x in figures), flush=True)
 
     print("model    bodies ranks  imbalance  MB sent a step (mean, most)  peak MB (mean, most)")
     sent = {}
@@ -29,11 +27,11 @@ def main() -> None:
     for model, bodies, ranks in [*cases, ("merger", 2_000_000, 8), ("merger", 2_000_000, 32)]:
         counts = run(ranks, bodies, model)
         sent[model, bodies, ranks] = counts["bytes"]
-        figures = [counts[name] / 1e6 for name in ("bytes", "most_bytes", "memory", "most_memory")]
+        sizes = [counts[name] / 1e6 for name in ("bytes", "most_bytes", "memory", "most_memory")]
         imbalance = counts["imbalance"]
         print(
             f"{model:8} {bodies:7} {ranks:4} {imbalance:10.1%}",
-            *(f"{x:10.2f}" for x in figures),
+            *(f"{x:10.2f}" for x in sizes),
             flush=True,
         )
     growth = math.log(sent["plummer", 8_000_000, 8] / sent["plummer", 125_000, 8], 64)

@@ -26,7 +26,12 @@ def timed(line: str, rounds: int = 3) -> tuple[float, str]:
 
 def row(feature: str, yardstick: str, ratios: list[float]) -> None:
     cells = [f"**{ratio:.1f}**" if ratio >= 2.05 else f"{ratio:.1f}" for ratio in ratios]
-    print("|", " | ".join([feature, yardstick, *cells]), "|" * (1 + len(COUNTS) - len(cells)), flush=True)
+    print(
+        "|",
+        " | ".join([feature, yardstick, *cells]),
+        "|" * (1 + len(COUNTS) - len(cells)),
+        flush=True,
+    )
 
 
 def programs() -> None:
@@ -42,14 +47,19 @@ def programs() -> None:
         infos.append(timed(f"{BIN}/virial info {given}", rounds)[0] / (start + evaluation))
         steps = max(4, 1_000_000 // count)
         files = "--output out.gadget --checkpoint run.ckpt"
-        wall, output = timed(f"{BIN}/virial run {given} --dt 1e-6 --until {steps}e-6 {files}", rounds)
+        wall, output = timed(
+            f"{BIN}/virial run {given} --dt 1e-6 --until {steps}e-6 {files}", rounds
+        )
         runs.append(wall / (start + json.loads(output)["seconds"]))
     row("`virial forces` on a file", "Start-up and the evaluation", forces)
     row("`virial info`", "The same", infos)
     row("A short `virial run`, with output and checkpoint", "Start-up and the steps", runs)
 
     shipped = ROOT / "examples/shipped"
-    timed(f"{COMPILE} -DNDEBUG -I {ROOT}/include {shipped}/main.cpp {shipped}/cluster.cpp -o native", 1)
+    timed(
+        f"{COMPILE} -DNDEBUG -I {ROOT}/include {shipped}/main.cpp {shipped}/cluster.cpp -o native",
+        1,
+    )
 
     def step(program: str, count: int) -> float:
         return min(float(timed(f"{program} {count}", 1)[1].split()[-4]) for _ in range(5))
@@ -57,10 +67,13 @@ def programs() -> None:
     ratios = [step(f"{BIN}/shipped", count) / step("./native", count) for count in COUNTS[:3]]
     print("a dispatched step against a native one:", *(f"{ratio:.2f}" for ratio in ratios))
 
-    Path("bare.cpp").write_text("#include <Eigen/Core>\n#include <xsimd/xsimd.hpp>\nint main() {}\n")
+    Path("bare.cpp").write_text(
+        "#include <Eigen/Core>\n#include <xsimd/xsimd.hpp>\nint main() {}\n"
+    )
     bare = timed(f"{COMPILE} bare.cpp")[0]
     first = timed(f"{COMPILE} -I {ROOT}/include {ROOT}/examples/first_program.cpp")[0]
-    print(f"start-up {1e3 * start:.1f} ms; compiling the first program {first:.1f} s, its dependencies {bare:.1f} s")
+    print(f"start-up takes {1e3 * start:.1f} ms")
+    print(f"the first program compiles in {first:.1f} s, and its dependencies in {bare:.1f} s")
 
 
 if __name__ == "__main__":

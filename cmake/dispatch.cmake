@@ -1,3 +1,12 @@
+function(virial_copy_settings from to)
+  foreach(property CXX_STANDARD CXX_EXTENSIONS COMPILE_FEATURES COMPILE_FLAGS CXX_VISIBILITY_PRESET VISIBILITY_INLINES_HIDDEN)
+    get_target_property(value ${from} ${property})
+    if(NOT value STREQUAL "value-NOTFOUND")
+      set_property(TARGET ${to} PROPERTY ${property} ${value})
+    endif()
+  endforeach()
+endfunction()
+
 # virial_add_dispatch(TARGET SOURCE...) compiles the sources for SSE2, AVX2 and AVX-512, with the
 # target's own settings, for virial::dispatch to choose from. Outside x86-64 Linux it compiles them once.
 function(virial_add_dispatch target)
@@ -14,7 +23,12 @@ function(virial_add_dispatch target)
 
   foreach(level sse2 avx2 avx512)
     set(part ${target}_${level})
+    if(TARGET ${part})
+      target_sources(${part} PRIVATE ${ARGN})
+      continue()
+    endif()
     add_library(${part} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL virial_copy_settings ${target} ${part})")
     set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
     target_link_libraries(${part} PRIVATE virial::virial)
     target_include_directories(${part} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)

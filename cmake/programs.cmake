@@ -40,6 +40,9 @@ endfunction()
 # Compiles a target's sources several at a time, so that they share the library's instances.
 function(virial_unite)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+  if(VIRIAL_LINT)
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  endif()
 endfunction()
 
 # Finds a package that only the programs need, or else downloads it.

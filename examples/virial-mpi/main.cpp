@@ -4,6 +4,7 @@
 #include "virial/files.hpp"
 #include "virial/team.hpp"
 
+#include <virial/mpi/snapshots.hpp>
 #include <virial/mpi/team.hpp>
 
 #include <iostream>
@@ -16,6 +17,32 @@ using virial::fail;
 
 bool is_gadget(virial::Format format) {
     return format != virial::Format::text && format != virial::Format::tipsy;
+}
+
+/// The files of the output NAME.gadget are NAME.0 and so on, which may be other files of the run.
+void check_output(const cli::Options& options) {
+    namespace fs = std::filesystem;
+    const fs::path output = options.output;
+    const bool is_hdf5 = cli::choose_format(options.format, output) == virial::Format::hdf5;
+    if (is_hdf5 != (virial::format_by_name(output) == virial::Format::hdf5))
+        fail(options.output, " must end in .hdf5 if, and only if, that is its format");
+    if (fs::exists(output))
+        fail(options.output,
+             " would hide the files that the ranks write under that name; remove it");
+    if (virial::detail::is_numbered(is_hdf5 ? output.stem() : output))
+        fail(options.output, " is the name of one file of a set; leave out the number");
+    const std::string suffix = is_hdf5 ? output.extension().string() : "";
+    const std::string input =
+        virial::detail::GadgetParts::first_of_set(options.input, suffix).value_or(options.input);
+    // A run may replace its input if it says so.
+    for (const std::string& other : {cli::same_file(options.input, options.output) ? "" : input,
+                                     options.log, options.checkpoint}) {
+        if (!other.ends_with(suffix)) continue;
+        fs::path numbered = other.substr(0, other.size() - suffix.size());
+        if (virial::detail::is_numbered(numbered) &&
+            cli::same_file(numbered.replace_extension(), fs::path{output}.replace_extension()))
+            fail("the files of ", options.output, " would replace ", other);
+    }
 }
 
 /// Refuses at once what only one process can do.
@@ -37,9 +64,10 @@ void adapt(cli::Options& options) {
          !is_gadget(cli::choose_format(options.snapshot_format, {}))))
         fail(
             "each rank writes a file of its own, so the format must be .gadget, .gadget2 or .hdf5");
-    if (std::filesystem::exists(options.output))
-        fail(options.output,
-             " would hide the files that the ranks write under that name; remove it");
+    for (const std::string& field : options.fields)
+        if (field.starts_with("relativity") || field.starts_with("soft-wall"))
+            fail("--field ", field, " needs all the bodies in one process; use virial");
+    if (!options.output.empty()) check_output(options);
 }
 
 } // namespace

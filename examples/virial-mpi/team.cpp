@@ -15,6 +15,9 @@ namespace cli::team {
 using namespace virial;
 
 const char* const program = "virial-mpi";
+const char* const limits =
+    "Over MPI, the solver is fmm or barnes-hut, all bodies share one fixed step, and output is "
+    "Gadget or HDF5.\nThere are no events and no relativity.";
 
 bool leads() { return mpi::rank() == 0; }
 double total(double own) { return detail::Team{MPI_COMM_WORLD}.total(own); }

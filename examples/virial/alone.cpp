@@ -4,6 +4,7 @@
 namespace cli::team {
 
 const char* const program = "virial";
+const char* const limits = "";
 
 bool leads() { return true; }
 double total(double own) { return own; }

@@ -180,6 +180,7 @@ std::optional<Options> parse_view_options(int argc, const char* const* argv) {
 std::optional<Options> parse_options(int argc, const char* const* argv) {
     Options options;
     CLI::App app{"Gravitational N-body simulation.", team::program};
+    app.footer(team::limits); // The commands inherit it.
     add_commands(app, options);
     app.require_subcommand(0, 1);
     app.footer(

@@ -10,6 +10,8 @@
 namespace cli::team {
 
 extern const char* const program;
+/// What of the help does not apply to it.
+extern const char* const limits;
 
 /// Only the first process writes the files that are not of bodies.
 bool leads();

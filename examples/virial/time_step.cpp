@@ -1,5 +1,7 @@
 #include "time_step.hpp"
 
+#include "team.hpp"
+
 #include <virial/physics/pericentre.hpp>
 #include <virial/suggested_step.hpp>
 
@@ -77,8 +79,8 @@ void choose_step(Engine& engine, const Options& options, bool softened, double G
     if (options.dt) return;
     const bool orbits = integrator.get_if<WisdomHolman>() != nullptr;
     if (!orbits && !softened)
-        fail("without softening, give the time step with --dt; or give --softening, or "
-             "--integrator gauss-radau");
+        fail("without softening, give the time step with --dt; or give --softening",
+             team::total(1) > 1 ? "" : ", or --integrator gauss-radau");
     auto step = orbits ? orbital_step(engine.bodies(), G)
                        : engine.suggested_step(options.accuracy.value_or(default_step_accuracy));
     if (!step) fail("there is no force to choose a time step by; give --dt");

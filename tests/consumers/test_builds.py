@@ -1,4 +1,4 @@
-"""Each way of getting the library, from a folder outside the checkout. The argument is the compiler."""
+"""Each way of getting the library, outside the checkout. The argument is the compiler."""
 
 import os
 import platform
@@ -39,7 +39,16 @@ def run(*line, **options):
 
 
 def configure(source, build, *options):
-    run("cmake", "-S", source, "-B", build, f"-DCMAKE_CXX_COMPILER={COMPILER}", *options)
+    run(
+        "cmake",
+        "-S",
+        source,
+        "-B",
+        build,
+        "-GUnix Makefiles",
+        f"-DCMAKE_CXX_COMPILER={COMPILER}",
+        *options,
+    )
 
 
 class Builds(unittest.TestCase):
@@ -62,7 +71,8 @@ class Builds(unittest.TestCase):
         folder = Path(tempfile.mkdtemp(dir=self.top))
         (folder / "main.cpp").write_text(program)
         (folder / "CMakeLists.txt").write_text(
-            f"cmake_minimum_required(VERSION 3.24)\nproject(app CXX)\nadd_executable(app main.cpp)\n"
+            "cmake_minimum_required(VERSION 3.24)\nproject(app CXX)\n"
+            "add_executable(app main.cpp)\n"
             f"{lines}\ntarget_link_libraries(app PRIVATE virial::virial)\n"
         )
         configure(folder, folder / "build", *options)
@@ -153,6 +163,9 @@ class Builds(unittest.TestCase):
             self.assertRegex(output, rf"^{expected}: energy drift -?[\d.]+e-0[4-9]")
         with self.assertRaisesRegex(AssertionError, "more than the limit"):
             run(build / "app", 10**10)
+        configure(build.parent, build, "-DCMAKE_CXX_FLAGS=-mavx2")
+        with self.assertRaisesRegex(AssertionError, "leave out -march"):
+            run("make", "-C", build, "main.o")
 
 
 if __name__ == "__main__":

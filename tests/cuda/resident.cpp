@@ -3,11 +3,6 @@
 #include "support/clouds.hpp"
 
 #include <virial/cuda/cuda.hpp>
-#include <virial/forces/fields.hpp>
-#include <virial/integrators/any_integrator.hpp>
-#include <virial/io/checkpoint.hpp>
-#include <virial/solvers/choice.hpp>
-#include <virial/solvers/direct.hpp>
 
 #include <array>
 #include <limits>

@@ -1,7 +1,7 @@
 """Writes the cpp blocks of some pages into one source file, each in a namespace of its own.
 
-A block's types, up to the last `};` at the start of a line, stay outside the function that holds
-the rest. context.hpp declares the variables that the blocks take for granted.
+A block's types and functions, which end with a brace at the start of a line, stay outside the
+function that holds the rest. context.hpp declares the variables that the blocks take for granted.
 """
 
 import re
@@ -18,7 +18,12 @@ for page in map(Path, sys.argv[2:]):
     for match in re.finditer(r"^```cpp\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         includes += re.findall(r"^#include.*", match[1], re.MULTILINE)
         code = re.sub(r"^#include.*", "", match[1], flags=re.MULTILINE)
-        ends = [end.end() for end in re.finditer(r"^};?$", code, re.MULTILINE)]
+        ends = [
+            end.end()
+            for end in re.finditer(
+                r"^(?:template|struct|int main).*?^};?$", code, re.MULTILINE | re.DOTALL
+            )
+        ]
         outer, inner = code[: max(ends, default=0)], code[max(ends, default=0) :]
         line = text.count("\n", 0, match.start()) + 2
         blocks.append(

@@ -178,9 +178,9 @@ TEST_CASE("property: unfolded points have the mass, the centre and the spread of
                 return Multipole<3, double>{points[i].position, points[i].mass, {}};
             });
         };
-        std::vector<Point<3, double>> points;
+        std::vector<Point<3, double>> points(bodies.size());
         for (std::size_t i = 0; i < bodies.size(); ++i)
-            points.push_back(Points<3, double>{bodies.positions(), bodies.masses()}[i]);
+            points[i] = Points<3, double>{bodies.positions(), bodies.masses()}[i];
         const auto cell = multipole(points);
         points.clear();
         detail::SentCell<3>{{cell.centre, cell.mass, 0}, cell.spread}.unfold(points);

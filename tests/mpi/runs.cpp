@@ -144,6 +144,7 @@ TEST_CASE("one rank may change its bodies, and an error on one stops all at the 
                   [&] { Sim{{}, {.dt = is_last ? std::numeric_limits<double>::infinity() : 1}}; });
     if (mpi::ranks() == 1) return;
     check_refusal({"ranks differ"}, [&] { sim.step(is_last ? 2 : 1); });
+    check_refusal({"softening"}, [&] { Sim{{}, {.dt = 1, .softening = {is_last ? 1.0 : 2.0}}}; });
     check_refusal({"ids must differ"},
                   [] { start(plummer_sphere({.count = 50, .seed = mpi::rank()})); });
 }

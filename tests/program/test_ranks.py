@@ -121,6 +121,25 @@ class Ranks(InFolder):
         line = "run pair.csv --softening 0.5 --until 1"
         self.assertEqual(result(3, line)["dt"], report(line)["dt"])
 
+    def test_a_write_that_fails_on_one_rank_leaves_the_old_set(self):
+        result(2, f"run {MERGER} --until 0.0002 --output a.gadget")
+        before = state("a.gadget")
+        line = f"{PROGRAM}-mpi run {MERGER} --until 0.0004 --output a.gadget"
+        full = ["-n", "1", "sh", "-c", f"trap '' XFSZ; ulimit -f 4; exec {line}"]
+        done = subprocess.run(
+            ["mpiexec", "-n", "1", *line.split(), ":", *full],
+            capture_output=True,
+            text=True,
+            check=False,
+            timeout=60,
+        )
+        self.assertIn("rank 1: cannot write", done.stderr)
+        self.assertIn(
+            "would replace a.0", on(2, "run a.gadget --until 1 --output a.gadget2").stderr
+        )
+        self.assertEqual(state("a.gadget"), before)
+        self.assertEqual(sorted(path.name for path in Path().glob("a.*")), ["a.0", "a.1"])
+
     def test_a_refusal_is_said_once(self):
         run = f"run {MERGER} --until 1"
         for line, cause in (
@@ -128,6 +147,9 @@ class Ranks(InFolder):
             (f"{run} --integrator block-verlet", "cannot be distributed"),
             (f"{run} --log none/log.csv", "cannot write"),
             ("run none.gadget --until 1", "cannot read"),
+            ("run a.1.hdf5 --until 1 --output a.hdf5", "would replace a.1.hdf5"),
+            (f"{run} --output a.gadget --log a.1", "would replace a.1"),
+            (f"{run} --field relativity", "one process"),
         ):
             with self.subTest(line):
                 done = on(3, line)

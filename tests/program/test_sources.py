@@ -49,7 +49,8 @@ class Layers(unittest.TestCase):
 class Manual(unittest.TestCase):
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+            prose = re.sub("```.*?```|`.*?`", "", text(page), flags=re.DOTALL)
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), f"{page}: {path}")
                 if anchor:

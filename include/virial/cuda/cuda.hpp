@@ -1,7 +1,7 @@
 #pragma once
 
-// The component virial::cuda, for `Gravity` and `Simulation`. Compile it with nvcc.
+// The component virial::cuda, with the rest of the library. Compile it with nvcc.
 
 #include <virial/cuda/dynamics.hpp>
 #include <virial/cuda/solvers.hpp>
-#include <virial/simulation.hpp>
+#include <virial/virial.hpp>

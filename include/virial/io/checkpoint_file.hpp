@@ -99,8 +99,8 @@ private:
         const std::string head = in_.bytes(record_head(name, kind, 0).size(), what_);
         const auto count = decode<std::uint64_t>(&head[head.size() - 8], std::endian::little);
         if (name == "mass" && head.starts_with("\x05ranks"))
-            in_.refuse("the checkpoint is of a distributed run; resume it with virial-mpi or "
-                       "mpi::load_checkpoint");
+            in_.refuse("the checkpoint is of a distributed run; resume it with virial-mpi, whose "
+                       "--output gives the bodies, or with mpi::load_checkpoint");
         if (name == "ranks" && head.starts_with("\x04mass"))
             in_.refuse("the checkpoint is not of a distributed run; convert it to a snapshot, and "
                        "start from that");

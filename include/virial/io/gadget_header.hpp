@@ -135,7 +135,7 @@ struct GadgetParts {
         std::error_code error;
         if (std::filesystem::exists(path, error)) return std::nullopt;
         for (const auto& base : {path, std::filesystem::path{path}.replace_extension()})
-            if (const std::string first = base.string() + ".0" + suffix;
+            if (std::string first = base.string() + ".0" + suffix;
                 std::filesystem::exists(first, error))
                 return first;
         return std::nullopt;

@@ -34,20 +34,23 @@ public:
         const Team team = this->team();
         team.guard([&] {
             struct Call {
-                std::array<double, 4> numbers;
+                std::array<double, 5> numbers;
                 bool is_changed;
                 bool is_current;
             };
-            const Call own{
-                {time, dt, this->G(), argument}, is_changed_, this->memory.acceleration_is_current};
+            const Call own{{time, dt, this->G(),
+                            this->gravity.settings().softening.pair_length(0.0, 0.0), argument},
+                           is_changed_,
+                           this->memory.acceleration_is_current};
             const std::vector<Call> calls = team.gather(own);
             for (const Call& other : calls) {
                 for (std::size_t k = 0; k < own.numbers.size(); ++k)
                     if (std::bit_cast<std::uint64_t>(other.numbers[k]) !=
                         std::bit_cast<std::uint64_t>(calls[0].numbers[k]))
                         fail("the ranks differ in ",
-                             std::array{"the time", "dt", "G", "the argument of a call"}[k], ": ",
-                             calls[0].numbers[k], " and ", other.numbers[k]);
+                             std::array{"the time", "dt", "G", "the softening length",
+                                        "the argument of a call"}[k],
+                             ": ", calls[0].numbers[k], " and ", other.numbers[k]);
                 is_changed_ |= other.is_changed;
                 this->memory.acceleration_is_current &= other.is_current;
             }

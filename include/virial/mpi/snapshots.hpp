@@ -9,6 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <numeric>
+#include <optional>
 #include <string>
 
 namespace virial::detail::inline VIRIAL_ISA {
@@ -27,6 +29,12 @@ Snapshot read_portion(const Team& team, const auto& read) {
             std::accumulate(sizes.data(), sizes.data() + team.rank(), BodyId{0}), bodies.size());
     });
     return snapshot;
+}
+
+/// Whether a name ends as NAME.12 does.
+inline bool is_numbered(const std::filesystem::path& name) {
+    const std::string end = name.extension().string();
+    return end.size() > 1 && end.find_first_not_of("0123456789", 1) == std::string::npos;
 }
 
 /// What the bodies here add to a set of files.
@@ -69,12 +77,20 @@ std::filesystem::path write_set(const Team& team, const std::filesystem::path& p
             if (team.rank() == 0 && std::filesystem::exists(path))
                 fail("cannot write the files of ", path.string(),
                      ": a single file has that name; remove it");
+            if (is_numbered(suffix.empty() ? path : path.stem()))
+                fail("cannot write the files of ", path.string(),
+                     ": that is the name of one file of a set");
             team.agree();
-            if (bodies.empty() && (set.files > 0 || team.rank() > 0)) return;
-            set.files = (std::max)(set.files, std::int64_t{1});
-            own =
-                join(std::filesystem::path{path}.replace_extension().string(), ".", number, suffix);
-            write(own, solid, options);
+            // No old file is replaced until all the new ones are whole.
+            std::optional<FileReplacement> file;
+            if (!bodies.empty() || (set.files == 0 && team.rank() == 0)) {
+                set.files = (std::max)(set.files, std::int64_t{1});
+                own = join(std::filesystem::path{path}.replace_extension().string(), ".", number,
+                           suffix);
+                write(file.emplace(own).path(), solid, options);
+            }
+            team.agree();
+            if (file) file->commit();
         });
     });
     return own;

@@ -7,6 +7,11 @@
 #include <type_traits>
 #include <utility>
 
+#if defined(VIRIAL_DISPATCH) && !defined(VIRIAL_DISPATCH_TO) && defined(__AVX__)
+#error                                                                                             \
+    "with virial_add_dispatch, leave out -march=native and -mavx, or the program cannot run elsewhere"
+#endif
+
 namespace virial {
 
 /// The first parameter of a function that is compiled for several instruction sets. Such functions
