@@ -44,7 +44,8 @@ def programs() -> None:
         wall, output = timed(f"{BIN}/virial forces {given}", rounds)
         evaluation = json.loads(output)["seconds"]
         forces.append(wall / (start + evaluation))
-        infos.append(timed(f"{BIN}/virial info {given}", rounds)[0] / (start + evaluation))
+        info = f"{BIN}/virial info {given} --energy estimate"
+        infos.append(timed(info, rounds)[0] / (start + evaluation))
         steps = max(4, 1_000_000 // count)
         files = "--output out.gadget --checkpoint run.ckpt"
         wall, output = timed(
@@ -52,7 +53,7 @@ def programs() -> None:
         )
         runs.append(wall / (start + json.loads(output)["seconds"]))
     row("`virial forces` on a file", "Start-up and the evaluation", forces)
-    row("`virial info`", "The same", infos)
+    row("`virial info --energy estimate`", "The same", infos)
     row("A short `virial run`, with output and checkpoint", "Start-up and the steps", runs)
 
     shipped = ROOT / "examples/shipped"
