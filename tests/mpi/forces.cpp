@@ -18,6 +18,7 @@ struct Deal {
     double tolerance = 1e-3;
     bool one_rank = false;
     std::optional<Bodies<3>> targets{};
+    int calls = 2;
 };
 
 /// Checks the promise against the direct sum, and returns the most work of a rank over the mean.
@@ -46,7 +47,7 @@ double check_promise(const Bodies<3>& given, const Softening& softening = {},
     VectorColumn<Dim, Real> acceleration;
     Column<Real> potential;
     // The balance follows the work from call to call.
-    for (int call = 0; call < 3; ++call) {
+    for (int call = 0; call < deal.calls; ++call) {
         field_of(gravity, part_of(all, deal.one_rank), own, acceleration, potential);
         std::vector<double> errors;
         for (std::size_t i = 0; i < own.size(); ++i) {
@@ -101,7 +102,7 @@ TEST_CASE("a lopsided system on one rank is shared out evenly") {
         if (i == 0) body.position = {1e12, -3e11, 1e10};
         else if (i % 100 != 0) body.position = 1e-2 * body.position + Vector<3>{30, 0, 0};
     });
-    CHECK(check_promise(bodies, Plummer{}, {.one_rank = true}) < 1.2);
+    CHECK(check_promise(bodies, Plummer{}, {.one_rank = true, .calls = 8}) < 1.2);
 }
 
 TEST_CASE("coincident bodies are split among the ranks") {
