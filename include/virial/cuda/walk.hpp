@@ -60,9 +60,9 @@ struct Walk {
                                       Terms& terms) const {
         constexpr bool in_float = std::same_as<Work, float>;
         const Point<Dim, Work> target = scale.template apply<Work>(given);
-        const double per_depth = scale.length / scale.mass;
-        opening.allowed = {opening.allowed.acceleration / (per_depth * scale.length),
-                           opening.allowed.depth / per_depth};
+
+        opening.allowed = {opening.allowed.acceleration / scale.acceleration_unit(),
+                           opening.allowed.depth / scale.depth_unit()};
         // Two floats hold four bits less than a double.
         if (in_float) opening.least_distance2 *= square(16 * scale.length);
 
@@ -98,7 +98,7 @@ struct Walk {
                 }
             }
         } while (at != 0);
-        return {scale.restore(sum), pulls * per_depth * scale.length};
+        return {scale.restore(sum), pulls * scale.acceleration_unit()};
     }
 };
 

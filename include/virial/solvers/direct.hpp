@@ -21,10 +21,7 @@ struct Direct {
     static constexpr Forces forces() { return Forces::direct; }
 
     template <int Dim, Precision Real>
-    struct Workspace {
-        detail::PackedPoints<Dim, Real> sources;
-        detail::PackedPoints<Dim, Real> probes;
-    };
+    using Workspace = detail::SourceStore<Dim, Real>;
 
     template <int Dim, Precision Real, SofteningPolicy Softening>
     Interactions evaluate(const Problem<Dim, Real, Softening>& problem,
@@ -74,17 +71,11 @@ private:
             scale = detail::Scale::for_float(detail::Survey<Dim>::of(problem.sources, executor),
                                              detail::Survey<Dim>::of(problem.probes, executor),
                                              problem.softening);
-        const auto scatter = [&](const Points<Dim, Real>& points, const Data& data,
-                                 detail::Span span) {
-            for (std::size_t i = span.begin; i < span.end; ++i) {
-                auto sum = FieldSum<Dim, Real>::zero();
-                data.for_sums(sum, [i](const Real* column, Real& part) { part = column[i]; });
-                problem.store(points, i, scale.restore(sum));
-            }
-        };
-
-        const Tiles tiles{workspace.sources.template gather<Data>(problem.sources, scale, executor),
-                          {problem.softening, scale.length}};
+        const auto copy = workspace.template room<Data>(count);
+        executor.for_blocks(count, light_block, [&](std::size_t begin, std::size_t end) {
+            copy.read(problem.sources, {begin, end}, begin, scale);
+        });
+        const Tiles tiles{copy.template columns<Data>(), {problem.softening, scale.length}};
         if (wants_few(problem.sources)) {
             executor.for_blocks(count, 1 + count / 64, [&](std::size_t begin, std::size_t end) {
                 for (std::size_t i = begin; i < end; ++i)
@@ -94,20 +85,24 @@ private:
         } else if (problem.sources.wants_field()) {
             detail::sum_pairs(tiles, count, executor);
             executor.for_blocks(count, light_block, [&](std::size_t begin, std::size_t end) {
-                scatter(problem.sources, tiles.bodies, {begin, end});
+                copy.write(problem.sources, {begin, end}, begin, scale, problem.G);
             });
         }
         if (problem.probes.count == 0) return;
 
-        const auto probes = workspace.probes.template gather<Data>(problem.probes, scale, executor);
         const std::size_t block =
             round_up(divide_up(detail::min_tile * detail::max_tile, count), 4 * Tiles::width);
         executor.for_blocks(problem.probes.count, block, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t i = begin; i < end; i += Tiles::width)
-                probes.store_sums(i, Tiles::Sum::zero());
-            for (std::size_t j = 0; j < count; j += detail::max_tile)
-                tiles.probe(probes, {begin, end}, {j, (std::min)(count, j + detail::max_tile)});
-            scatter(problem.probes, probes, {begin, end});
+            detail::ProbeStore<Dim, Real> store;
+            for (std::size_t first = begin; first < end; first += store.most) {
+                const detail::Span span{first, (std::min)(end, first + store.most)};
+                const auto probes = store.template room<Data>(span.end - first);
+                probes.read(problem.probes, span, 0, scale);
+                for (std::size_t j = 0; j < count; j += detail::max_tile)
+                    tiles.probe(probes.template columns<Data>(), {0, span.end - first},
+                                {j, (std::min)(count, j + detail::max_tile)});
+                probes.write(problem.probes, span, 0, scale, problem.G);
+            }
         });
     }
 };

@@ -9,7 +9,9 @@
 #include <virial/simd/pack.hpp>
 #include <virial/solvers/problem.hpp>
 #include <virial/solvers/scale.hpp>
+#include <virial/solvers/tournament.hpp>
 
+#include <array>
 #include <cstddef>
 
 namespace virial::detail::inline VIRIAL_ISA {
@@ -36,6 +38,11 @@ struct Columns {
         return read([i](const Real* column) { return simd::load(column + i); });
     }
 
+    /// The same for points that have no masses.
+    [[nodiscard]] VIRIAL_INLINE Point<Dim, Pack> targets(std::size_t i) const {
+        return read<false>([i](const Real* column) { return simd::load(column + i); });
+    }
+
     /// Calls `visit(column, the matching part of sum)` for each quantity that is summed.
     VIRIAL_INLINE void for_sums(auto&& sum, const auto& visit) const {
         VIRIAL_UNROLL
@@ -57,39 +64,88 @@ struct Columns {
     }
 
     /// The points whose every quantity is `from(its column)`.
+    template <bool WithMass = true>
     [[nodiscard]] VIRIAL_INLINE Point<Dim, Pack> read(const auto& from) const {
-        Point<Dim, Pack> point{{}, from(mass), WithSize ? from(size) : Pack(Real{0})};
+        Point<Dim, Pack> point{
+            {}, WithMass ? from(mass) : Pack(Real{0}), WithSize ? from(size) : Pack(Real{0})};
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) point.position[k] = from(position[k]);
         return point;
     }
 };
 
-/// A copy of some points in the layout and the units of the kernels.
+/// Calls `visit(j, value)` on one quantity of some points, with j counted from the first of them.
+template <int Dim, Precision Real, Element T>
+VIRIAL_INLINE void for_values(const Points<Dim, Real>& points, const View<T> view, Span span,
+                              const auto visit) {
+    const std::size_t count = span.end - span.begin;
+    const std::size_t first = points.index(span.begin);
+    if (view.stride() == sizeof(T) && points.index(span.end - 1) - first == count - 1) {
+        T* const values = &view[first];
+        for (std::size_t j = 0; j < count; ++j) visit(j, values[j]);
+    } else {
+        for (std::size_t j = 0; j < count; ++j) visit(j, view[points.index(span.begin + j)]);
+    }
+}
+
+/// Arrays for points in the layout and the units of the kernels. Unused quantities are null.
 template <int Dim, Precision Real>
-class PackedPoints {
+struct Copy {
+    PerAxis<Dim, Real*> position;
+    Real* mass;
+    Real* size;
+    PerAxis<Dim, Real*> acceleration;
+    Real* depth;
+
+    template <class Data>
+    [[nodiscard]] Data columns() const {
+        Data data{{}, mass, size, acceleration, depth};
+        for (int k = 0; k < Dim; ++k) data.position[k] = position[k];
+        return data;
+    }
+
+    /// Reads a span of the points into the places from `at` on.
+    VIRIAL_NOINLINE void read(const Points<Dim, Real>& points, Span span, std::size_t at,
+                              const Scale& scale) const {
+        const auto one = [&](View<const Real> from, Real* to, double factor) {
+            if (from.empty()) std::fill_n(to, span.end - span.begin, Real{0});
+            else
+                for_values(points, from, span, [=](std::size_t j, Real value) {
+                    to[j] = static_cast<Real>(value * factor);
+                });
+        };
+        for (int k = 0; k < Dim; ++k) one(points.position.axis(k), position[k] + at, scale.length);
+        if (mass != nullptr) one(points.mass, mass + at, scale.mass);
+        if (size != nullptr) one(points.size, size + at, 1);
+    }
+
+    /// The way back for the sums, as by `Problem::store`.
+    VIRIAL_NOINLINE void write(const Points<Dim, Real>& points, Span span, std::size_t at,
+                               const Scale& scale, double G) const {
+        const auto one = [&](const Real* from, View<Real> to, double unit, double factor) {
+            for_values(points, to, span, [=](std::size_t j, Real& value) {
+                value = static_cast<Real>(factor * (from[j] * unit));
+            });
+        };
+        for (int k = 0; k < Dim && !points.acceleration.empty(); ++k)
+            one(acceleration[k] + at, points.acceleration.axis(k), scale.acceleration_unit(), G);
+        if (!points.potential.empty()) one(depth + at, points.potential, scale.depth_unit(), -G);
+    }
+};
+
+/// The memory for a copy of the sources.
+template <int Dim, Precision Real>
+class SourceStore {
 public:
     template <class Data>
-    Data gather(const Points<Dim, Real>& points, const Scale& scale, const Executor& executor) {
-        position_.resize(points.count);
-        mass_.resize(points.count);
-        if (Data::with_size) size_.resize(points.count);
-        acceleration_.resize(points.count);
-        if (Data::with_potential) depth_.resize(points.count);
-        executor.for_blocks(points.count, light_block, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t i = begin; i < end; ++i) {
-                const Point<Dim, Real> point = scale.template apply<Real>(points[i]);
-                for (int k = 0; k < Dim; ++k) position_[k][i] = point.position[k];
-                mass_[i] = point.mass;
-                if (Data::with_size) size_[i] = point.size;
-            }
-        });
-        Data data{{}, mass_.data(), size_.data(), {}, depth_.data()};
-        for (int k = 0; k < Dim; ++k) {
-            data.position[k] = position_[k].data();
-            data.acceleration[k] = acceleration_[k].data();
-        }
-        return data;
+    Copy<Dim, Real> room(std::size_t count) {
+        position_.resize(count);
+        mass_.resize(count);
+        if (Data::with_size) size_.resize(count);
+        acceleration_.resize(count);
+        if (Data::with_potential) depth_.resize(count);
+        return {pointers(position_), mass_.data(), Data::with_size ? size_.data() : nullptr,
+                pointers(acceleration_), depth_.data()};
     }
 
 private:
@@ -98,6 +154,38 @@ private:
     Column<Real> size_;
     VectorColumn<Dim, Real> acceleration_;
     Column<Real> depth_;
+};
+
+/// Probes are copied a few at a time, and so stay in the first-level cache.
+template <int Dim, Precision Real>
+class ProbeStore {
+public:
+    static constexpr std::size_t most = 128;
+
+    /// Spare lanes, and the sums, start at zero.
+    template <class Data>
+    Copy<Dim, Real> room(std::size_t count) {
+        Copy<Dim, Real> copy{
+            {}, nullptr, Data::with_size ? size_.data() : nullptr, {}, depth_.data()};
+        const simd::Pack<Real> zero(Real{0});
+        const std::size_t last = (count - 1) / zero.size * zero.size;
+        simd::store(&size_[last], zero);
+        for (int k = 0; k < Dim; ++k) {
+            simd::store(&position_[k][last], zero);
+            copy.position[k] = position_[k].data();
+            copy.acceleration[k] = acceleration_[k].data();
+        }
+        for (std::size_t i = 0; i < count; i += zero.size)
+            copy.template columns<Data>().store_sums(i, FieldSum<Dim, simd::Pack<Real>>::zero());
+        return copy;
+    }
+
+private:
+    using Values = std::array<Real, most>;
+    alignas(alignment) PerAxis<Dim, Values> position_;
+    Values size_;
+    PerAxis<Dim, Values> acceleration_;
+    Values depth_;
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -63,7 +63,7 @@ struct Tiles {
     void probe(const Data& probes, Span targets, Span sources) const {
         const Tiles self = *this;
         for (std::size_t i = targets.begin; i < targets.end; i += width) {
-            const Point<Dim, Pack> target = probes.pack(i);
+            const Point<Dim, Pack> target = probes.targets(i);
             Sum sum = Sum::zero();
             for (std::size_t j = sources.begin; j < sources.end; ++j) {
                 const Point<Dim, Pack> source = self.bodies.one(j);

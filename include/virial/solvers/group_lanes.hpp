@@ -95,7 +95,7 @@ public:
         if (in_float && !is_resolved(resolution)) return false;
         for (std::size_t p = 0; p < packs_ * parts; ++p)
             results.packs[p] += scale_.restore(sums_[p]);
-        const double unit = square(scale_.length) / scale_.mass;
+        const double unit = scale_.acceleration_unit();
         for (std::size_t p = 0; in_float && p < packs_; ++p) {
             const Pack blur = simd::polynomial(simd::root(strengths_[p].r2), rounding(), of_pull);
             for (std::size_t part = 0; part < parts; ++part)

@@ -65,8 +65,9 @@ struct Points {
     VectorView<Dim, Real> acceleration{};
     View<Real> potential{};
     std::size_t count = 0;
-    const std::uint32_t* subset = nullptr; ///< The points' indices in the views; null for all.
-    bool in_columns = false;               ///< Each view is a whole `Column`.
+    const std::uint32_t* subset =
+        nullptr;             ///< The points' rising indices in the views; null for all.
+    bool in_columns = false; ///< Each view is a whole `Column`.
     /// If set, only the `wanted_count` points whose index has a flag need a result. A solver may
     /// ignore it.
     const std::uint8_t* wanted = nullptr;

@@ -85,15 +85,19 @@ struct Scale {
         return scaled;
     }
 
+    /// What turns a scaled depth, and a scaled acceleration, into the caller's units.
+    [[nodiscard]] VIRIAL_PORTABLE double depth_unit() const { return length / mass; }
+    [[nodiscard]] VIRIAL_PORTABLE double acceleration_unit() const { return depth_unit() * length; }
+
     /// A sum over scaled points, in the caller's units.
     template <int Dim, simd::Number T>
     [[nodiscard]] VIRIAL_PORTABLE auto restore(const FieldSum<Dim, T>& sum) const {
         using Wide = simd::InDouble<T>;
-        const double per_depth = length / mass;
-        FieldSum<Dim, Wide> restored{{}, sum.depth * Wide(per_depth)};
+
+        FieldSum<Dim, Wide> restored{{}, sum.depth * Wide(depth_unit())};
         VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k)
-            restored.acceleration[k] = sum.acceleration[k] * Wide(per_depth * length);
+            restored.acceleration[k] = sum.acceleration[k] * Wide(acceleration_unit());
         return restored;
     }
 
