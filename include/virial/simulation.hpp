@@ -271,6 +271,8 @@ public:
     }
 
 private:
+    friend struct detail::Watched;
+
     static void require_accepted(const Integrator& integrator, bool velocity_dependent) {
         if (velocity_dependent && !integrator.accepts_velocity_dependence())
             fail("this integrator cannot follow a force that depends on velocity; use GaussRadau "

@@ -93,6 +93,79 @@ TEST_CASE("comets hit the Sun when they should, however long the steps of Wisdom
     }
 }
 
+TEST_CASE("WisdomHolman coasts past no event that a look at every step finds") {
+    std::size_t found = 0;
+    check_property(
+        [&](std::uint64_t seed) {
+            Random random{seed};
+            const auto between = [&](double low, double high) {
+                return low * std::pow(high / low, random.uniform());
+            };
+            // Tracers that are aimed at the primary. The corrector cannot follow those.
+            const bool plunges = seed % 5 < 2;
+            const Vector<3> drift = between(0.01, 10) * random.direction<3>();
+            Bodies<3> bodies{{.mass = 1, .velocity = drift, .radius = between(0.002, 0.05)}};
+            for (int i = 0; i < 22; ++i) {
+                const Vector<3> x = between(0.3, 3) * random.direction<3>();
+                const Vector<3> way = random.direction<3>();
+                const Vector<3> across = (way - way.dot(x) / x.dot(x) * x).normalized();
+                Vector<3> v = between(0.8, 1.2) / std::sqrt(x.norm()) * across;
+                if (i >= 5 && plunges)
+                    v = between(0.01, 0.3) * across - between(0.1, 30) * x.normalized();
+                bodies.add({i < 5 ? between(1e-9, 1e-6) : 0, x, drift + v, between(1e-4, 0.05)});
+            }
+            const EventSettings settings{true, seed % 2 == 0 ? between(0.02, 0.3) : 0,
+                                         between(1, 4)};
+            const double dt = (seed % 3 == 0 ? -1 : 1) * between(0.005, 0.1);
+            const double end = 40.5 * dt;
+            AnySim sim{bodies, {.dt = dt, .integrator = WisdomHolman{.corrector = !plunges}}};
+            AnySim plain = sim;
+            std::vector<Event> all;
+            Events{sim, settings}.advance_to(end, collect(all));
+
+            std::vector<detail::IndexPair> pairs;
+            for (std::uint32_t j = 0; j < 6; ++j)
+                for (std::uint32_t i = j + 1; i < bodies.size(); ++i) pairs.emplace_back(i, j);
+            std::vector<Event> expected;
+            detail::Detector<3, double> detector;
+            for (EventSettings now = settings; plain.time() != end; now.from_start = false) {
+                detector.begin(plain.bodies(), plain.time(), now);
+                plain.advance_to(end, 1, [](const AnySim& /*sim*/) { return false; });
+                for (const Event& event :
+                     detector.end(plain.bodies(), plain.time(), now, {}, {{1, pairs}}))
+                    expected.push_back(event);
+            }
+            RC_ASSERT(plain.bodies() == sim.bodies() && plain.steps() == sim.steps());
+            // Nor can a cubic, which swings out to meet planets that the tracer does not.
+            for (std::vector<Event>* events : {&all, &expected})
+                std::erase_if(*events, [&](const Event& event) {
+                    return plunges && event.first != 0 && event.first != event.second;
+                });
+            RC_ASSERT(all.size() == expected.size());
+            for (std::size_t i = 0; i < all.size(); ++i)
+                RC_ASSERT(all[i].time == expected[i].time && all[i].second == expected[i].second);
+            found += all.size();
+        },
+        300);
+    CHECK(found > 1000);
+}
+
+TEST_CASE("WisdomHolman takes the steps between events in batches") {
+    struct Counter {
+        int* calls;
+        enum : bool { velocity_dependent = false };
+        void accelerate(const State<3>& /*state*/, VectorView<3, double> /*out*/) const {
+            ++*calls;
+        }
+    };
+    int calls = 0;
+    AnySim sim{kepler_pair({}), {.dt = 0.05, .integrator = WisdomHolman{}}};
+    sim.add_force(Counter{&calls});
+    std::vector<Event> all;
+    Events{sim, {.encounter_distance = 0.5, .escape_distance = 2}}.advance_to(50, collect(all));
+    CHECK((all.empty() && sim.steps() == 1000 && calls < 1020));
+}
+
 TEST_CASE("the tree finds the same pairs as a search of all") {
     check_property(
         [](std::uint64_t seed) {

@@ -3,55 +3,21 @@
 #include <virial/core/bodies.hpp>
 #include <virial/core/number.hpp>
 
+#include <virial/events/event.hpp>
 #include <virial/events/overlaps.hpp>
 #include <virial/events/paths.hpp>
 #include <virial/physics/pericentre.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
-#include <string_view>
 #include <tuple>
 #include <vector>
 
-namespace virial {
-
-/// What to watch for. All is off by default. Two tracers never meet.
-struct EventSettings {
-    bool collisions = false;       ///< Two bodies touch, by their radii.
-    double encounter_distance = 0; ///< Two bodies come within this.
-    double escape_distance = 0;    ///< A body goes beyond this, from the centre of mass.
-    /// Whether encounters and escapes that are under way at the start count too.
-    bool from_start = true;
-
-    void validate() const {
-        require_valid(encounter_distance, Sign::non_negative, "the encounter distance");
-        require_valid(escape_distance, Sign::non_negative, "the escape distance");
-    }
-    [[nodiscard]] bool any() const {
-        return collisions || encounter_distance > 0 || escape_distance > 0;
-    }
-};
-
-/// What `Events` has found.
-struct Event {
-    enum class Kind { encounter, collision, escape };
-
-    Kind kind;
-    double time;     ///< Of the nearest approach within the step, or else of the step's end.
-    double distance; ///< At that time.
-    BodyId first;    ///< The heavier of a pair.
-    BodyId second;   ///< The lighter. For an escape, both are the one body.
-
-    [[nodiscard]] std::string_view name() const {
-        return std::array{"encounter", "collision", "escape"}[static_cast<std::size_t>(kind)];
-    }
-};
-
-namespace detail::inline VIRIAL_ISA {
+namespace virial::detail::inline VIRIAL_ISA {
 
 /// Finds the events between two states of the same bodies.
 template <int Dim, Precision Real>
@@ -64,16 +30,23 @@ public:
         if (settings.escape_distance > 0) centre_ = rough_centre(bodies);
     }
 
-    /// If positive, the bodies move along Kepler orbits about the heaviest with this G, in steps
-    /// that may be too long for a cubic to follow them past it.
-    double kepler_G = 0;
+    /// For bodies on Kepler orbits about the heaviest, in steps that may be too long for a cubic to
+    /// follow them past it.
+    struct Orbits {
+        double G;
+        std::span<const IndexPair> pairs; ///< No others can meet.
+    };
 
     /// In the order in which they happened.
     std::span<const Event> end(const Bodies<Dim, Real>& bodies, double time,
-                               const EventSettings& settings, const Executor& executor) {
+                               const EventSettings& settings, const Executor& executor,
+                               const std::optional<Orbits>& orbits) {
         events_.clear();
-        if (settings.collisions || settings.encounter_distance > 0)
-            find_pairs(bodies, time - time_, settings, executor);
+        if (settings.collisions || settings.encounter_distance > 0) {
+            const Step step{*this, bodies, settings, time - time_};
+            if (orbits) examine_all(step, orbits->pairs, orbits->G);
+            else examine_all(step, overlapping(step, executor), 0);
+        }
         if (settings.escape_distance > 0) find_escapes(bodies, time, settings);
         std::ranges::sort(events_, {}, [&](const Event& event) {
             return std::tuple{std::abs(event.time - time_), event.kind, event.first, event.second};
@@ -110,51 +83,60 @@ private:
         return start.norm() < end.norm() ? Approach{start.norm(), 0} : Approach{end.norm(), 1};
     }
 
-    void find_pairs(const Bodies<Dim, Real>& bodies, double dt, const EventSettings& settings,
-                    const Executor& executor) {
-        const auto path = [&](std::size_t i) {
-            return Path<Dim>::between(at(position_, i), at(velocity_, i),
+    struct Step {
+        const Detector& start;
+        const Bodies<Dim, Real>& bodies;
+        const EventSettings& settings;
+        double dt;
+
+        [[nodiscard]] Path<Dim> path(std::size_t i) const {
+            return Path<Dim>::between(at(start.position_, i), at(start.velocity_, i),
                                       at(Motion::position(bodies), i),
                                       at(Motion::velocity(bodies), i), dt);
-        };
-        const auto radius = [&](std::size_t i) -> double {
+        }
+
+        [[nodiscard]] double radius(std::size_t i) const {
             return settings.collisions && !bodies.radii().empty() ? bodies.radii()[i] : 0;
-        };
-        const auto mass = bodies.masses();
-        overlaps_.items.resize(bodies.size());
-        for (std::uint32_t i = 0; i < bodies.size(); ++i) {
-            const double reach = (std::max)(radius(i), settings.encounter_distance / 2);
+        }
+    };
+
+    std::span<const IndexPair> overlapping(const Step& step, const Executor& executor) {
+        overlaps_.items.resize(step.bodies.size());
+        for (std::uint32_t i = 0; i < step.bodies.size(); ++i) {
+            const double reach = (std::max)(step.radius(i), step.settings.encounter_distance / 2);
             Box<Dim> box;
-            for (const Path<Dim> own = path(i); const Vector<Dim>& point : own.points)
+            for (const Path<Dim> own = step.path(i); const Vector<Dim>& point : own.points)
                 for (int k = 0; k < Dim; ++k)
                     box.axes[k].include({point[k] - reach, point[k] + reach});
-            overlaps_.items[i] = {box, i, mass[i] > 0};
+            overlaps_.items[i] = {box, i, step.bodies.masses()[i] > 0};
         }
-        const auto examine = [&](std::size_t i, std::size_t j, bool is_kepler) {
-            const Path<Dim> apart = path(i) - path(j);
-            const auto look = [&](Event::Kind kind, double limit) {
-                const Approach nearby =
-                    is_kepler ? nearest_on_orbit(apart, kepler_G * (mass[i] + mass[j]) * square(dt),
-                                                 limit)
-                              : apart.nearest(limit);
-                if (nearby.distance < limit)
-                    events_.push_back({kind, time_ + nearby.share * dt, nearby.distance,
-                                       bodies.id(i), bodies.id(j)});
-            };
-            if (settings.encounter_distance > 0 &&
-                (settings.from_start || apart.points[0].norm() >= settings.encounter_distance))
-                look(Event::Kind::encounter, settings.encounter_distance);
-            if (radius(i) + radius(j) > 0) look(Event::Kind::collision, radius(i) + radius(j));
-        };
-        const std::size_t primary = kepler_G > 0 && !bodies.empty() && mass[bodies.heaviest()] > 0
-                                        ? bodies.heaviest()
-                                        : bodies.size();
-        for (auto [i, j] : overlaps_.find(executor)) {
+        return overlaps_.find(executor);
+    }
+
+    /// With a positive `kepler_G`, paths past the heaviest body are Kepler orbits.
+    void examine_all(const Step& step, std::span<const IndexPair> pairs, double kepler_G) {
+        const auto mass = step.bodies.masses();
+        const std::size_t primary = kepler_G > 0 ? step.bodies.heaviest() : mass.size();
+        for (auto [i, j] : pairs) {
             if (mass[j] > mass[i] || (mass[j] == mass[i] && j < i)) std::swap(i, j);
-            if (i != primary) examine(i, j, false);
+            examine(step, i, j, i == primary ? kepler_G * (mass[i] + mass[j]) : 0);
         }
-        for (std::size_t j = 0; primary < bodies.size() && j < bodies.size(); ++j)
-            if (j != primary) examine(primary, j, true);
+    }
+
+    void examine(const Step& step, std::size_t i, std::size_t j, double mu) {
+        const Path<Dim> apart = step.path(i) - step.path(j);
+        const auto look = [&](Event::Kind kind, double limit) {
+            const Approach nearest = mu > 0 ? nearest_on_orbit(apart, mu * square(step.dt), limit)
+                                            : apart.nearest(limit);
+            if (nearest.distance < limit)
+                events_.push_back({kind, time_ + nearest.share * step.dt, nearest.distance,
+                                   step.bodies.id(i), step.bodies.id(j)});
+        };
+        const double encounter = step.settings.encounter_distance;
+        if (encounter > 0 && (step.settings.from_start || apart.points[0].norm() >= encounter))
+            look(Event::Kind::encounter, encounter);
+        if (const double contact = step.radius(i) + step.radius(j); contact > 0)
+            look(Event::Kind::collision, contact);
     }
 
     void find_escapes(const Bodies<Dim, Real>& bodies, double time, const EventSettings& settings) {
@@ -176,5 +158,4 @@ private:
     std::vector<Event> events_;
 };
 
-} // namespace detail::inline VIRIAL_ISA
-} // namespace virial
+} // namespace virial::detail::inline VIRIAL_ISA

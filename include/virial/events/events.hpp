@@ -3,10 +3,13 @@
 #include <virial/core/error.hpp>
 #include <virial/events/changes.hpp>
 #include <virial/events/detector.hpp>
+#include <virial/events/lookout.hpp>
+#include <virial/integrators/driver.hpp>
 #include <virial/integrators/phase_space.hpp>
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -51,13 +54,20 @@ public:
     bool advance_to(double end, EventHandler auto&& respond,
                     std::uint64_t most_steps = ~std::uint64_t{0}) {
         const auto given = sim_.settings();
-        detector_.kepler_G = detail::pace_of(given.integrator) == Pace::batched ? given.G : 0;
-        for (const std::uint64_t first = sim_.steps();
-             sim_.time() != end && sim_.steps() - first < most_steps;) {
+        const std::uint64_t first = sim_.steps();
+        const auto steps_left = [&] {
+            return sim_.time() == end ? 0 : most_steps - (sim_.steps() - first);
+        };
+        while (steps_left() > 0) {
+            std::optional<typename Detector::Orbits> orbits;
+            if (detail::pace_of(given.integrator) == Pace::batched) {
+                if (coast(end, steps_left(), given.G)) continue;
+                orbits = {given.G, lookout_.pairs()};
+            }
             detector_.begin(sim_.bodies(), sim_.time(), settings_);
             sim_.advance_to(end, 1, [](const Sim& /*sim*/) { return false; });
             const auto events =
-                detector_.end(sim_.bodies(), sim_.time(), settings_, given.executor);
+                detector_.end(sim_.bodies(), sim_.time(), settings_, given.executor, orbits);
             settings_.from_start = false;
             if (!events.empty() && !handle(events, respond)) return false;
         }
@@ -69,6 +79,22 @@ public:
 
 private:
     using Real = typename Sim::Scalar;
+    using Detector = detail::Detector<Sim::dimension, Real>;
+
+    /// Takes steps in batches, which spares the state between them. Returns false if it has come to
+    /// a step that could have an event.
+    bool coast(double end, std::uint64_t most_steps, double G) {
+        bool is_clear = true;
+        const std::uint64_t before = sim_.steps();
+        lookout_.enlist(sim_.bodies(), G);
+        detail::Watched::advance(
+            sim_, end, settings_.from_start ? 1 : most_steps,
+            [&](const VectorColumn<Sim::dimension, Real>& acceleration, double dt) {
+                return is_clear = lookout_.is_clear(sim_.bodies(), acceleration, dt, settings_);
+            });
+        if (sim_.steps() != before) settings_.from_start = false;
+        return is_clear;
+    }
 
     bool handle(std::span<const Event> events, auto& respond) {
         detail::Changes<Sim::dimension, Real> changes{sim_.bodies()};
@@ -99,7 +125,8 @@ private:
 
     Sim& sim_;
     EventSettings settings_;
-    detail::Detector<Sim::dimension, Real> detector_;
+    Detector detector_;
+    detail::Lookout<Sim::dimension, Real> lookout_;
     double lost_;
 };
 

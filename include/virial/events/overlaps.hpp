@@ -1,6 +1,7 @@
 #pragma once
 
 #include <virial/core/box.hpp>
+#include <virial/events/event.hpp>
 #include <virial/parallel/executor.hpp>
 #include <virial/tree/tree.hpp>
 
@@ -21,12 +22,11 @@ public:
         std::uint32_t index;
         bool massive;
     };
-    using Pair = std::pair<std::uint32_t, std::uint32_t>;
 
     std::vector<Item> items;
 
     /// The pairs of indices, in an order that depends on the items alone.
-    std::span<const Pair> find(const Executor& executor) {
+    std::span<const IndexPair> find(const Executor& executor) {
         pairs_.clear();
         sorted_.clear();
         for (std::size_t i = 0; i < items.size() && sorted_.size() <= few; ++i)
@@ -119,7 +119,7 @@ private:
     tree::Tree<Dim> tree_;
     std::vector<Item> sorted_;
     std::vector<Item> cells_;
-    std::vector<Pair> pairs_;
+    std::vector<IndexPair> pairs_;
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA

@@ -40,9 +40,9 @@ public:
         return this->visit([](const auto& integrator) { return detail::pace_of(integrator); });
     }
 
-    void steps(auto& system, double dt, std::uint64_t count, auto& workspace) const {
-        this->visit(workspace, [&](const auto& integrator, auto& own_workspace) {
-            detail::call_steps(integrator, system, dt, count, own_workspace);
+    std::uint64_t steps(auto& system, double dt, std::uint64_t count, auto& workspace) const {
+        return this->visit(workspace, [&](const auto& integrator, auto& own_workspace) {
+            return detail::call_steps(integrator, system, dt, count, own_workspace);
         });
     }
 

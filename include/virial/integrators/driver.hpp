@@ -9,12 +9,20 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <type_traits>
 
 namespace virial::detail::inline VIRIAL_ISA {
 
 inline constexpr std::uint64_t all_steps = ~std::uint64_t{0};
+
+/// The way of `Events` to step a simulation under a `Watch`.
+struct Watched {
+    static void advance(auto& sim, double end, std::uint64_t most_steps, const auto& watch) {
+        sim.driver_.go_toward(sim.dynamics_, end, most_steps, std::cref(watch));
+    }
+};
 
 /// Takes a simulation through time, at the pace of its integrator.
 template <int Dim, Precision Real, IntegratorPolicy Integrator, class Dynamics>
@@ -33,12 +41,13 @@ public:
 
     explicit Driver(const Clock& start) : clock(start) {}
 
-    void go_toward(Dynamics& dynamics, double end, std::uint64_t most_steps) {
+    void go_toward(Dynamics& dynamics, double end, std::uint64_t most_steps,
+                   const Watch<Dim, Real>& watch = {}) {
         if (pace() == Pace::adaptive) return adapt(dynamics, end, most_steps);
         const Clock::Plan plan = clock.plan(end);
         if (most_steps < plan.whole_steps + (plan.short_step ? 1 : 0))
-            run(dynamics, {plan.direction, most_steps});
-        else run(dynamics, plan, end);
+            run(dynamics, {plan.direction, most_steps}, std::nullopt, watch ? &watch : nullptr);
+        else run(dynamics, plan, end, watch ? &watch : nullptr);
     }
 
     void step(Dynamics& dynamics, std::uint64_t count) {
@@ -60,13 +69,14 @@ public:
 private:
     [[nodiscard]] Pace pace() const { return pace_of(integrator); }
 
-    /// Carries out a plan. With an `end`, the time is exactly that afterwards.
-    void run(Dynamics& dynamics, const Clock::Plan& plan,
-             std::optional<double> end = std::nullopt) {
+    /// Carries out a plan. With an `end`, the time is exactly that afterwards, unless the `watch`
+    /// ends it early.
+    void run(Dynamics& dynamics, const Clock::Plan& plan, std::optional<double> end = std::nullopt,
+             const Watch<Dim, Real>* watch = nullptr) {
         VIRIAL_ZONE("integration");
         dynamics.prepare();
         Driven driven{dynamics};
-        Stepper system{driven};
+        Stepper system{driven, watch};
         const double dt = static_cast<double>(plan.direction) * clock.dt();
         // A failure undoes its whole batch.
         const std::uint64_t batch = pace() == Pace::batched ? 1024 : 1;
@@ -79,18 +89,23 @@ private:
             const double now = clock.time();
             const double next = left == 0 && end ? *end : clock.time(ticks);
             const double step = is_short ? next - now : dt;
+            std::uint64_t taken = count;
             dynamics.begin_step();
             if (!dynamics.step_elsewhere(integrator, step))
                 system.take_step(
                     now, static_cast<double>(count) * step, next,
                     [&]() VIRIAL_INLINE_LAMBDA {
                         if (batch == 1) call_step(integrator, system, step, workspace);
-                        else call_steps(integrator, system, step, count, workspace);
+                        else taken = call_steps(integrator, system, step, count, workspace);
                     },
                     [&] { dynamics.confirm_step(); });
+            steps += taken;
+            if (taken < count) {
+                const std::int64_t some = plan.direction * static_cast<std::int64_t>(taken);
+                return clock.tick(some, taken > 0 ? clock.time(some) : now);
+            }
             if (is_short) clock.set(next);
             else clock.tick(ticks, next);
-            steps += count;
         }
         if (end) clock.tick(0, *end);
     }

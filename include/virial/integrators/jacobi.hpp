@@ -34,16 +34,30 @@ class Jacobi {
 public:
     using Vectors = JacobiVectors<Dim>;
 
+    /// Tracers between the same two bodies share a centre, so they keep their order in memory.
     template <Precision Real>
     void arrange(const Bodies<Dim, Real>& bodies) {
-        const auto x = bodies.positions();
         resize(bodies.size());
-        std::iota(order_.begin(), order_.end(), 0U);
-        std::swap(order_[0], order_[bodies.heaviest()]);
-        const auto primary = x[order_[0]];
-        std::ranges::sort(order_.begin() + 1, order_.end(), {}, [&](std::uint32_t i) {
-            return std::pair{(x[i] - primary).template cast<double>().squaredNorm(), i};
-        });
+        const auto primary = order_[0] = static_cast<std::uint32_t>(bodies.heaviest());
+        const auto rank = [&, x = bodies.positions()](std::uint32_t i) {
+            return Rank{(x[i] - x[primary]).template cast<double>().squaredNorm(), i};
+        };
+        const auto for_others = [&](bool with_mass, const auto& visit) {
+            for (std::uint32_t i = 0; i < bodies.size(); ++i)
+                if (i != primary && (bodies.masses()[i] > 0) == with_mass) visit(i);
+        };
+        const auto shell = [&](std::uint32_t i) {
+            return static_cast<std::size_t>(std::ranges::lower_bound(massive_, rank(i)) -
+                                            massive_.begin());
+        };
+        massive_.clear();
+        for_others(true, [&](std::uint32_t i) { massive_.push_back(rank(i)); });
+        std::ranges::sort(massive_);
+        next_.assign(massive_.size() + 1, 1);
+        for_others(false, [&](std::uint32_t i) { ++next_[shell(i)]; });
+        std::exclusive_scan(next_.begin(), next_.end(), next_.begin(), 1U);
+        for_others(false, [&](std::uint32_t i) { order_[next_[shell(i)]++] = i; });
+        for (std::size_t k = 0; k < massive_.size(); ++k) order_[next_[k]] = massive_[k].second;
     }
 
     /// If the primary is `fixed`, every orbit is about it alone.
@@ -56,6 +70,7 @@ public:
             share_[i - 1] = own > 0 ? own / inner : 0;
             mu_[i - 1] = G * inner;
         }
+        find_stretches();
     }
 
     [[nodiscard]] std::size_t primary() const { return order_[0]; }
@@ -74,13 +89,17 @@ public:
         const auto out = pointers(to.relative);
         PerAxis<Dim, double> centre;
         for (int k = 0; k < Dim; ++k) centre[k] = in[k][order_[0]];
-        for (std::size_t i = 0; i + 1 < order_.size(); ++i) {
-            const std::size_t body = order_[i + 1];
-            const double share = share_[i];
-            VIRIAL_UNROLL
-            for (int k = 0; k < Dim; ++k) {
-                const double relative = out[k][i] = in[k][body] - centre[k];
-                if (share != 0) centre[k] += share * relative;
+        for (const auto [begin, end, is_plain] : stretches_) {
+            for (int k = 0; is_plain && k < Dim; ++k)
+                move_by(-centre[k], in[k] + order_[begin + 1], out[k] + begin, end - begin);
+            for (std::size_t i = is_plain ? end : begin; i < end; ++i) {
+                const std::size_t body = order_[i + 1];
+                const double share = share_[i];
+                VIRIAL_UNROLL
+                for (int k = 0; k < Dim; ++k) {
+                    const double relative = out[k][i] = in[k][body] - centre[k];
+                    if (share != 0) centre[k] += share * relative;
+                }
             }
         }
         to.centre = centre;
@@ -91,14 +110,19 @@ public:
         const auto in = pointers(from.relative);
         const auto out = pointers(to);
         PerAxis<Dim, double> centre = from.centre;
-        for (std::size_t i = order_.size() - 1; i-- > 0;) {
-            const std::size_t body = order_[i + 1];
-            const double share = share_[i];
-            VIRIAL_UNROLL
-            for (int k = 0; k < Dim; ++k) {
-                const double relative = in[k][i];
-                centre[k] -= share * relative;
-                out[k][body] = static_cast<Real>(centre[k] + relative);
+        for (std::size_t s = stretches_.size(); s-- > 0;) {
+            const auto [begin, end, is_plain] = stretches_[s];
+            for (int k = 0; is_plain && k < Dim; ++k)
+                move_by(centre[k], in[k] + begin, out[k] + order_[begin + 1], end - begin);
+            for (std::size_t i = is_plain ? begin : end; i-- > begin;) {
+                const std::size_t body = order_[i + 1];
+                const double share = share_[i];
+                VIRIAL_UNROLL
+                for (int k = 0; k < Dim; ++k) {
+                    const double relative = in[k][i];
+                    centre[k] -= share * relative;
+                    out[k][body] = static_cast<Real>(centre[k] + relative);
+                }
             }
         }
         for (int k = 0; k < Dim; ++k) out[k][order_[0]] = static_cast<Real>(centre[k]);
@@ -124,10 +148,39 @@ public:
         archive.fixed("mu", mu_);
         archive.require(std::ranges::all_of(order_, [&](std::uint32_t i) { return i < count; }),
                         "order");
+        if (archive.is_loading()) find_stretches();
     }
 
 private:
     using Pack = simd::Doubles;
+    using Rank = std::pair<double, std::uint32_t>; ///< The distance squared, and the index.
+
+    /// Some of the relative vectors. Plain ones are of tracers that follow one another in memory.
+    struct Stretch {
+        std::size_t begin;
+        std::size_t end;
+        bool is_plain;
+    };
+
+    void find_stretches() {
+        constexpr std::size_t least_plain = 16;
+        stretches_.clear();
+        for (std::size_t begin = 0, end = 0; begin + 1 < order_.size(); begin = end) {
+            for (++end; end + 1 < order_.size() && share_[begin] == 0 && share_[end] == 0 &&
+                        order_[end + 1] == order_[end] + 1;)
+                ++end;
+            const bool is_plain = end - begin >= least_plain;
+            if (is_plain || stretches_.empty() || stretches_.back().is_plain)
+                stretches_.push_back({begin, end, is_plain});
+            stretches_.back().end = end;
+        }
+    }
+
+    template <Precision From, Precision To>
+    VIRIAL_NOINLINE static void move_by(double offset, const From* from, To* to,
+                                        std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i) to[i] = static_cast<To>(from[i] + offset);
+    }
 
     void resize(std::size_t count) {
         order_.resize(count);
@@ -180,8 +233,11 @@ private:
     }
 
     std::vector<std::uint32_t> order_;
-    Column<double> share_; ///< Of each body in the mass of it and those before.
-    Column<double> mu_;    ///< G times that mass.
+    std::vector<Stretch> stretches_;
+    std::vector<Rank> massive_;
+    std::vector<std::uint32_t> next_; ///< The next place in each shell, while they are filled.
+    Column<double> share_;            ///< Of each body in the mass of it and those before.
+    Column<double> mu_;               ///< G times that mass.
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA

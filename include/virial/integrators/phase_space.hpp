@@ -60,7 +60,7 @@ struct PhaseSpace {
 /// How a simulation drives an integrator. One may declare it through `pace()`.
 enum class Pace {
     single,  ///< By `step(system, dt, workspace)`.
-    batched, ///< By `steps(system, dt, count, workspace)`.
+    batched, ///< By `steps(system, dt, count, workspace)`, which returns how many it took.
     adaptive ///< By `advance(system, end, most steps, workspace)`, which returns its `Progress`.
 };
 
@@ -101,10 +101,11 @@ VIRIAL_INLINE void call_step(const auto& integrator, auto& system, double dt, au
     if constexpr (requires { integrator.step(system, dt, workspace); })
         integrator.step(system, dt, workspace);
 }
-void call_steps(const auto& integrator, auto& system, double dt, std::uint64_t count,
-                auto& workspace) {
+std::uint64_t call_steps(const auto& integrator, auto& system, double dt, std::uint64_t count,
+                         auto& workspace) {
     if constexpr (requires { integrator.steps(system, dt, count, workspace); })
-        integrator.steps(system, dt, count, workspace);
+        return integrator.steps(system, dt, count, workspace);
+    else return count;
 }
 Progress call_advance(const auto& integrator, auto& system, double end, std::uint64_t most,
                       auto& workspace) {

@@ -13,6 +13,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 namespace virial::detail::inline VIRIAL_ISA {
@@ -43,6 +44,11 @@ struct StepMemory {
     }
 };
 
+/// Sees the accelerations at the middle of each step of a batch, and its dt. By returning false, it
+/// ends the batch before that step.
+template <int Dim, Precision Real>
+using Watch = std::function<bool(const VectorColumn<Dim, Real>&, double)>;
+
 /// The `PhaseSpace` of a simulation, over its `Dynamics`.
 /// A step that throws leaves the bodies as they were before it.
 template <int Dim, Precision Real, class Dynamics>
@@ -50,9 +56,9 @@ class Stepper {
 public:
     using Accelerations = VectorColumn<Dim, Real>;
 
-    explicit Stepper(Dynamics& dynamics)
+    explicit Stepper(Dynamics& dynamics, const Watch<Dim, Real>* watch = nullptr)
         : dynamics_(dynamics), bodies_(dynamics.bodies), x_(Motion::position(dynamics.bodies)),
-          v_(Motion::velocity(dynamics.bodies)), memory_(dynamics.memory),
+          v_(Motion::velocity(dynamics.bodies)), memory_(dynamics.memory), watch_(watch),
           velocity_dependent_(dynamics.forces.velocity_dependent()) {}
     Stepper(const Stepper&) = delete;
     Stepper(Stepper&&) = delete;
@@ -151,6 +157,11 @@ public:
     }
     [[nodiscard]] bool continues() const { return memory_.continues; }
     [[nodiscard]] bool reads_velocity() const { return velocity_dependent_; }
+    [[nodiscard]] bool is_watched() const { return watch_ != nullptr; }
+    /// At the middle of a step, once its accelerations are known.
+    [[nodiscard]] bool may_step(double dt) const {
+        return watch_ == nullptr || (*watch_)(memory_.acceleration, dt);
+    }
     [[nodiscard]] const Bodies<Dim, Real>& bodies() const { return bodies_; }
     [[nodiscard]] double G() const { return dynamics_.G(); }
     [[nodiscard]] const Executor& executor() const { return dynamics_.executor(); }
@@ -210,6 +221,7 @@ private:
     VectorColumn<Dim, Real>& x_;
     VectorColumn<Dim, Real>& v_;
     StepMemory<Dim, Real>& memory_;
+    const Watch<Dim, Real>* watch_;
     bool velocity_dependent_;
 
     double start_ = 0;

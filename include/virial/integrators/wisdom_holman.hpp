@@ -61,18 +61,26 @@ struct WisdomHolman {
     using Workspace = Map<Dim>;
 
     template <int Dim>
-    void steps(auto& system, double dt, std::uint64_t count, Map<Dim>& map) const {
-        if (system.bodies().empty()) return;
+    std::uint64_t steps(auto& system, double dt, std::uint64_t count, Map<Dim>& map) const {
+        if (system.bodies().empty()) return count;
         const double start = system.time();
         if (!system.continues() || dt != map.dt) begin(system, dt, map);
-        for (std::uint64_t i = 0; i < count; ++i)
-            move(system, map, map.ahead, start + (static_cast<double>(i) + 0.5) * dt, dt, dt);
-
-        const double end = start + static_cast<double>(count) * dt;
+        std::uint64_t taken = 0;
+        for (; taken < count; ++taken) {
+            accelerate(system, map, map.ahead, start + (static_cast<double>(taken) + 0.5) * dt, dt);
+            if (!system.may_step(dt)) break;
+            map.jacobi.kick_and_drift(map.ahead.x, map.ahead.v, map.a, dt, dt, system.executor());
+        }
+        if (taken == 0) {
+            system.restart();
+            return 0;
+        }
+        const double end = start + static_cast<double>(taken) * dt;
         map.shown = map.ahead;
         if (corrector) correct(system, map, map.shown, end, dt / 2, 0, true);
         else move(system, map, map.shown, end, 0, -dt / 2);
         place(system, map, map.shown, end, true);
+        return taken;
     }
 
 private:
@@ -113,19 +121,25 @@ private:
 
     /// A kick at this time, and a drift.
     template <int Dim>
-    VIRIAL_NOINLINE static void move(auto& system, Map<Dim>& map, auto& phase, double time,
-                                     double kick, double drift) {
-        // A force that reads velocities gets those of the middle of the kick.
-        for (int round = system.reads_velocity() ? 0 : 1; kick != 0 && round < 2; ++round) {
+    static void move(auto& system, Map<Dim>& map, auto& phase, double time, double kick,
+                     double drift) {
+        if (kick != 0) accelerate(system, map, phase, time, kick);
+        map.jacobi.kick_and_drift(phase.x, phase.v, map.a, kick, drift, system.executor());
+    }
+
+    /// Finds the accelerations of a kick. A force that reads velocities gets those of its middle.
+    template <int Dim>
+    VIRIAL_NOINLINE static void accelerate(auto& system, Map<Dim>& map, const auto& phase,
+                                           double time, double kick) {
+        for (int round = system.reads_velocity() ? 0 : 1;; ++round) {
             place(system, map, round == 1 && system.reads_velocity() ? map.trial : phase, time,
-                  system.reads_velocity());
+                  system.reads_velocity() || system.is_watched());
             map.jacobi.from_inertial(system.evaluate(), map.a);
-            if (round == 1) break;
+            if (round == 1) return;
             map.trial = phase;
             map.jacobi.kick_and_drift(map.trial.x, map.trial.v, map.a, kick / 2, 0,
                                       system.executor());
         }
-        map.jacobi.kick_and_drift(phase.x, phase.v, map.a, kick, drift, system.executor());
     }
 
     template <int Dim>
