@@ -42,7 +42,8 @@ std::optional<double> suggested_step(Sim& sim, double accuracy = default_step_ac
         const double given =
             mass > 0 ? (1 + 30 * mass / total) * peak * settings.G * mass / square(length) : 0;
         const double pull = (std::max)(a[i].template cast<double>().norm(), given);
-        if (pull > 0) step = (std::min)(step, detail::step_for(accuracy, length, pull));
+        if (pull > 0)
+            step = (std::min)(step, std::sqrt(detail::squared_step(accuracy, length, pull)));
     }
     using Parts = std::array<double, 3>;
     const auto [all_virial, all_sources, least] =

@@ -3,14 +3,15 @@
 #include <virial/core/bodies.hpp>
 #include <virial/physics/softening.hpp>
 
-#include <cmath>
 #include <cstddef>
 
-namespace virial::detail {
+namespace virial::detail::inline VIRIAL_ISA {
 
-/// A share of the time in which this acceleration moves a body by about its softening length.
-inline double step_for(double accuracy, double length, double acceleration) {
-    return accuracy * std::sqrt(length / (acceleration + 1e-200));
+/// The square of a share of the time in which this acceleration moves a body by about its softening
+/// length.
+template <simd::Number T>
+VIRIAL_INLINE T squared_step(double accuracy, const T& length, const T& acceleration) {
+    return T(square(accuracy)) * length / (acceleration + T(1e-200));
 }
 
 template <SofteningPolicy Softening, int Dim, Precision Real>
@@ -21,4 +22,4 @@ double pair_length(const Softening& softening, const Bodies<Dim, Real>& bodies, 
                         : softening.pair_length(double{size[i]}, double{size[j]});
 }
 
-} // namespace virial::detail
+} // namespace virial::detail::inline VIRIAL_ISA
