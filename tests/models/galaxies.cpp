@@ -116,13 +116,25 @@ TEST_CASE("a galaxy has its masses, its scale length and its Toomre Q") {
     CHECK(std::abs(total_mass(select(bodies, Component::bulge)) - 0.25) < 1e-13);
     CHECK(std::abs(total_mass(bodies) - 21.25) < 1e-12);
     CHECK(relative_error(scale_length(bodies), 1) < 0.02);
-    // The rotation curve is nearly flat there.
-    const double rotation = ring_mean(disc, 2.5, [](const Vector<3>& v) { return v[1]; });
+    // The square of a circular orbit's angular momentum, in the bodies' own field.
+    const auto spin2 = [&](double radius) {
+        Bodies<3> ring;
+        for (int i = 0; i < 200; ++i)
+            ring.add({0, {radius * std::cos(2.4 * i), radius * std::sin(2.4 * i), 0.14}});
+        VectorColumn<3, double> a;
+        a.resize(ring.size());
+        Gravity<3, Direct>{{.softening = {0.05}}}.evaluate_at({ring.positions()},
+                                                              sources_of(bodies), {a.view()});
+        double sum = 0;
+        for (std::size_t i = 0; i < ring.size(); ++i)
+            sum -= a.view()[i].head<2>().dot(ring.positions()[i].head<2>());
+        return square(radius) * sum / 200;
+    };
     const double spread =
         std::sqrt(ring_mean(disc, 2.5, [](const Vector<3>& v) { return square(v[0]); }));
-    const double kappa = std::sqrt(2) * rotation / 2.5;
+    const double kappa = std::sqrt((spin2(3) - spin2(2)) / std::pow(2.5, 3));
     CHECK(relative_error(spread * kappa / (3.36 * std::exp(-2.5) / (2 * std::numbers::pi)), 1.5) <
-          0.08);
+          0.05);
 }
 
 TEST_CASE("a merger has its mass ratio, orbit and spins") {

@@ -5,6 +5,7 @@
 #include <virial/core/bodies.hpp>
 #include <virial/core/number.hpp>
 #include <virial/core/random.hpp>
+#include <virial/simd/pack.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -14,16 +15,15 @@
 #include <utility>
 #include <vector>
 
-namespace virial::detail {
+namespace virial::detail::inline VIRIAL_ISA {
 
 using Profile = std::vector<double>;
 
 /// `count` radii from `inner` to `outer`, evenly spaced in their logarithm.
 inline Profile log_grid(double inner, double outer, std::size_t count) {
     Profile radii(count);
-    for (std::size_t i = 0; i < count; ++i)
-        radii[i] = inner *
-                   std::pow(outer / inner, static_cast<double>(i) / static_cast<double>(count - 1));
+    const double ratio = std::pow(outer / inner, 1 / static_cast<double>(count - 1));
+    for (double& radius : radii) radius = std::exchange(inner, inner * ratio);
     return radii;
 }
 
@@ -55,7 +55,7 @@ struct Between {
 inline Profile enclosed_mass(const Profile& radii, const Profile& density) {
     Profile mass(radii.size());
     const auto shell = [&](std::size_t i) {
-        return 4 * std::numbers::pi * density[i] * std::pow(radii[i], 3);
+        return 4 * std::numbers::pi * density[i] * square(radii[i]) * radii[i];
     };
     for (std::size_t i = 1; i < radii.size(); ++i) {
         const double step = std::log(radii[i] / radii[i - 1]);
@@ -87,15 +87,20 @@ inline Profile distribution_function(const Profile& density, const Profile& dept
     for (std::size_t i = 1; i + 1 < count; ++i)
         curvature[i] = 2 * (slope(i - 1) - slope(i)) / (depth[i - 1] - depth[i + 1]);
     curvature[0] = curvature[1];
+    // By parts, it is the sum of the roots, each times how much the curvature falls there.
+    using simd::Doubles;
+    Profile weight(count + Doubles::size);
+    for (std::size_t j = 1; j < count; ++j)
+        weight[j] = curvature[j - 1] + (j + 1 < count ? -curvature[j + 1] : curvature[j]);
+    Profile padded = depth;
+    padded.resize(weight.size(), depth.back());
     Profile f(count);
-    for (std::size_t i = 0; i < count; ++i) {
-        double inner = 0;
-        for (std::size_t j = i; j + 1 < count; ++j) {
-            const double outer = std::sqrt(depth[i] - depth[j + 1]);
-            f[i] += (curvature[j] + curvature[j + 1]) * (outer - inner);
-            inner = outer;
-        }
-        f[i] = (std::max)(0.0, f[i]) / (std::sqrt(8.0) * square(std::numbers::pi));
+    for (std::size_t i = 0; i + 1 < count; ++i) {
+        Doubles sum(0.0);
+        for (std::size_t j = i + 1; j < count; j += Doubles::size)
+            sum += Doubles::load_unaligned(&weight[j]) *
+                   simd::root(Doubles(depth[i]) - Doubles::load_unaligned(&padded[j]));
+        f[i] = (std::max)(0.0, simd::sum_lanes(sum)) / (std::sqrt(8.0) * square(std::numbers::pi));
     }
     return f;
 }
@@ -111,12 +116,17 @@ class IsotropicSampler {
 public:
     IsotropicSampler(Profile radii, Profile mass, Profile depth, Profile f)
         : radii_(std::move(radii)), mass_(std::move(mass)), depth_(std::move(depth)),
-          f_(std::move(f)), bounds_(radii_.size()) {}
+          f_(std::move(f)), bounds_(radii_.size()) {
+        for (std::size_t n = 1; n < bounds_.size(); ++n) {
+            const std::size_t j = bounds_.size() - 1 - n;
+            bounds_[n] = bounds_[n - 1] + bound(j) * (depth_[j] - depth_[j + 1]);
+        }
+    }
 
     /// Fills the bodies from `begin` to `end` from the inner `fraction` of the mass. They come in
     /// pairs at opposite points, with unrelated velocities, which keeps the centre at the origin.
     void draw(BodyColumns<3, double>& bodies, std::size_t begin, std::size_t end, double fraction,
-              double length, double speed, Random& random) {
+              double length, double speed, Random& random) const {
         Between place{};
         double enclosed = random.uniform();
         Vector<3> position = Vector<3>::Zero();
@@ -138,27 +148,23 @@ public:
     }
 
 private:
-    /// Energies are distributed as f(E) sqrt(psi - E). This bounds that from above, in each
-    /// interval of the table, for all radii in interval i.
-    [[nodiscard]] double bound(std::size_t i, std::size_t j) const {
-        return (std::max)(f_[j], f_[j + 1]) * std::sqrt(depth_[i] - depth_[j + 1]);
-    }
+    /// Of f, in an interval of the table.
+    [[nodiscard]] double bound(std::size_t j) const { return (std::max)(f_[j], f_[j + 1]); }
 
-    double draw_speed(const Between& place, Random& random) {
-        const std::size_t i = place.index;
-        Profile& bounds = bounds_[i];
-        if (bounds.empty())
-            for (std::size_t j = i; j < depth_.size(); ++j)
-                bounds.push_back(
-                    j == i ? 0 : bounds.back() + bound(i, j - 1) * (depth_[j - 1] - depth_[j]));
+    /// Energies are distributed as f(E) sqrt(psi - E). They are drawn from the bound on f alone, so
+    /// that one table serves all radii.
+    double draw_speed(const Between& place, Random& random) const {
         const double depth = place.of(depth_);
+        const std::span bounds = std::span{bounds_}.first(bounds_.size() - place.index);
+        const double total =
+            bounds.back() - place.share * (bounds.back() - bounds[bounds.size() - 2]);
         // Only at the very edge, where all are nearly at rest, can so many tries fail.
-        for (int tries = 0; tries < 1000; ++tries) {
-            Between energy = Between::find(bounds, bounds.back() * random.uniform());
-            energy.index += i;
+        for (int tries = 0; tries < 100'000; ++tries) {
+            const Between outside_in = Between::find(bounds, total * random.uniform());
+            const Between energy{bounds_.size() - 2 - outside_in.index, 1 - outside_in.share};
             const double kinetic = depth - energy.of(depth_);
-            if (kinetic > 0 &&
-                random.uniform() * bound(i, energy.index) < energy.of(f_) * std::sqrt(kinetic))
+            if (square(random.uniform() * bound(energy.index)) * (depth - depth_.back()) <
+                square(energy.of(f_)) * kinetic)
                 return std::sqrt(2 * kinetic);
         }
         return 0;
@@ -168,7 +174,7 @@ private:
     Profile mass_;
     Profile depth_;
     Profile f_;
-    std::vector<Profile> bounds_; ///< Cumulative, and made when first needed.
+    Profile bounds_; ///< The integral of the bound, from the outermost energy inward.
 };
 
-} // namespace virial::detail
+} // namespace virial::detail::inline VIRIAL_ISA

@@ -36,10 +36,18 @@ struct KingSphere {
     double G = 1;
 };
 
-namespace detail {
+namespace detail::inline VIRIAL_ISA {
 
 inline double hernquist_density(double x) {
-    return 1 / (2 * std::numbers::pi * x * std::pow(1 + x, 3));
+    return 1 / (2 * std::numbers::pi * x * square(1 + x) * (1 + x));
+}
+
+/// With unit mass and radius, and G = 1.
+inline IsotropicSampler hernquist_sampler() {
+    const Profile radii = log_grid(1e-5, 1e6, 1300);
+    const Profile depth = tabulate(radii, [](double x) { return 1 / (1 + x); });
+    return {radii, tabulate(radii, [](double x) { return square(x / (1 + x)); }), depth,
+            distribution_function(tabulate(radii, hernquist_density), depth)};
 }
 
 /// With sigma = 1 and G = 1, from the centre to the tidal radius.
@@ -53,8 +61,8 @@ struct KingProfile {
         // The sum of 2^n w^(n + 1/2) / (2n + 1)!! from n = 2 on, which has no cancellation.
         const auto density = [](double w) {
             double sum = 0;
-            double term = w > 0 ? std::pow(w, 2.5) : 0;
-            for (int n = 3; term > 1e-17 * sum; term *= w / (n++ + 0.5)) sum += term;
+            double term = w > 0 ? w * w * std::sqrt(w) : 0;
+            for (int n = 3; term > 1e-17 * sum; term *= w * (1 / (n++ + 0.5))) sum += term;
             return sum;
         };
         const double central = density(w0);
@@ -84,12 +92,8 @@ struct KingProfile {
     }
 };
 
-} // namespace detail
-
-namespace detail::inline VIRIAL_ISA {
-
-Bodies<3> sample_sphere(const auto& model, IsotropicSampler sampler, double fraction, double length,
-                        double speed) {
+Bodies<3> sample_sphere(const auto& model, const IsotropicSampler& sampler, double fraction,
+                        double length, double speed) {
     BodyColumns<3, double> columns;
     columns.resize(model.count);
     std::fill_n(columns.mass.data(), model.count, model.mass / static_cast<double>(model.count));
@@ -108,13 +112,9 @@ inline namespace VIRIAL_ISA {
 inline Bodies<3> hernquist_sphere(const HernquistSphere& model = {}) {
     detail::validate_model(model);
     detail::require_fraction(model.mass_fraction, "the mass fraction");
-    const detail::Profile radii = detail::log_grid(1e-5, 1e6, 1300);
-    const detail::Profile depth = detail::tabulate(radii, [](double x) { return 1 / (1 + x); });
+    static const detail::IsotropicSampler sampler = detail::hernquist_sampler();
     return detail::sample_sphere(
-        model,
-        {radii, detail::tabulate(radii, [](double x) { return square(x / (1 + x)); }), depth,
-         detail::distribution_function(detail::tabulate(radii, detail::hernquist_density), depth)},
-        model.mass_fraction, model.radius,
+        model, sampler, model.mass_fraction, model.radius,
         std::sqrt(model.G * model.mass / (model.mass_fraction * model.radius)));
 }
 

@@ -5,6 +5,7 @@
 #include <virial/core/number.hpp>
 #include <virial/core/policy.hpp>
 #include <virial/core/vector.hpp>
+#include <virial/models/elements.hpp>
 #include <virial/physics/softening.hpp>
 
 #include <cmath>
@@ -46,8 +47,7 @@ struct KeplerPair {
     double G = 1;
 
     [[nodiscard]] double period() const {
-        return 2 * std::numbers::pi * semi_major_axis *
-               std::sqrt(semi_major_axis / (G * (primary_mass + secondary_mass)));
+        return Elements{semi_major_axis}.period(G * (primary_mass + secondary_mass));
     }
 };
 
