@@ -73,8 +73,10 @@ public:
     [[nodiscard]] bool empty() const { return size() == 0; }
 
     [[nodiscard]] View<const Real> masses() const { return columns_.mass.view(); }
-    [[nodiscard]] VectorView<Dim, const Real> positions() const { return columns_.position.view(); }
-    [[nodiscard]] VectorView<Dim, const Real> velocities() const {
+    [[nodiscard]] VIRIAL_INLINE VectorView<Dim, const Real> positions() const {
+        return columns_.position.view();
+    }
+    [[nodiscard]] VIRIAL_INLINE VectorView<Dim, const Real> velocities() const {
         return columns_.velocity.view();
     }
     /// Empty until a body has a radius.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <utility>
 #include <vector>
@@ -24,12 +25,28 @@ struct AlignedAllocator {
     template <class U>
     AlignedAllocator(const AlignedAllocator<U>& /*other*/) {}
 
+#if defined(VIRIAL_SANITIZED) // Spare bytes would hide an overrun.
     T* allocate(std::size_t count) {
         return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t{alignment}));
     }
     void deallocate(T* memory, std::size_t /*count*/) {
         ::operator delete(memory, std::align_val_t{alignment});
     }
+#else
+    /// Aligned `new` takes several times as long. The byte before the values says how many were
+    /// skipped.
+    T* allocate(std::size_t count) {
+        auto* const start =
+            static_cast<unsigned char*>(::operator new(count * sizeof(T) + alignment));
+        const std::size_t skipped = alignment - reinterpret_cast<std::uintptr_t>(start) % alignment;
+        start[skipped - 1] = static_cast<unsigned char>(skipped);
+        return reinterpret_cast<T*>(start + skipped);
+    }
+    void deallocate(T* memory, std::size_t /*count*/) {
+        auto* const values = reinterpret_cast<unsigned char*>(memory);
+        ::operator delete(values - values[-1]);
+    }
+#endif
     bool operator==(const AlignedAllocator&) const = default;
 };
 
@@ -59,6 +76,7 @@ public:
     /// Keeps the first values. New ones are zero.
     void resize(std::size_t size) {
         if (size >= size_ && size <= values_.size()) size_ = size;
+        else if (size + 1 == size_ && size + padding > values_.size()) values_[--size_] = 0;
         else change_size(size);
     }
 
@@ -99,16 +117,20 @@ public:
     Column<Real>& operator[](int axis) { return axes_[axis]; }
     const Column<Real>& operator[](int axis) const { return axes_[axis]; }
     [[nodiscard]] std::size_t size() const { return axes_[0].size(); }
-    [[nodiscard]] VectorView<Dim, Real> view() { return view_of<Real>(*this); }
-    [[nodiscard]] VectorView<Dim, const Real> view() const { return view_of<const Real>(*this); }
+    [[nodiscard]] VIRIAL_INLINE VectorView<Dim, Real> view() { return view_of<Real>(*this); }
+    [[nodiscard]] VIRIAL_INLINE VectorView<Dim, const Real> view() const {
+        return view_of<const Real>(*this);
+    }
 
     bool operator==(const VectorColumn& other) const { return axes_.values == other.axes_.values; }
 
 private:
     template <Element T>
-    static VectorView<Dim, T> view_of(auto& self) {
+    VIRIAL_INLINE static VectorView<Dim, T> view_of(auto& self) {
+        const std::size_t size = self.size();
         PerAxis<Dim, View<T>> axes;
-        for (int k = 0; k < Dim; ++k) axes[k] = {self[k].data(), self.size()};
+        VIRIAL_UNROLL
+        for (int k = 0; k < Dim; ++k) axes[k] = {self[k].data(), size};
         return VectorView<Dim, T>{axes};
     }
 

@@ -50,7 +50,8 @@ public:
     using Value = Vector<Dim, std::remove_const_t<T>>;
 
     VectorView() = default;
-    explicit VectorView(const PerAxis<Dim, View<T>>& axes) : axes_(axes) {
+    VIRIAL_INLINE explicit VectorView(const PerAxis<Dim, View<T>>& axes) : axes_(axes) {
+        VIRIAL_UNROLL
         for (int k = 1; k < Dim; ++k)
             if (axes[k].size() != size())
                 fail("a view has ", size(), " x components but ", axes[k].size(), " ", axis_name[k],
@@ -65,8 +66,9 @@ public:
     VIRIAL_PORTABLE T& operator()(std::size_t index, int axis) const { return axes_[axis][index]; }
 
     /// A copy of one body's vector. It is const so that assigning to it does not compile.
-    const Value operator[](std::size_t index) const {
+    VIRIAL_INLINE const Value operator[](std::size_t index) const {
         Value value;
+        VIRIAL_UNROLL
         for (int k = 0; k < Dim; ++k) value[k] = axes_[k][index];
         return value;
     }

@@ -49,6 +49,11 @@ double mass_of(Iterator first, Iterator last) {
 inline double radius_holding(std::vector<Ranked>& all, double mass) {
     auto first = all.begin();
     for (auto last = all.end(); last - first > 1;) {
+        if (last - first <= 16) {
+            std::ranges::sort(first, last, {}, &Ranked::distance);
+            for (; first + 1 < last && first->mass < mass; ++first) mass -= first->mass;
+            break;
+        }
         const auto middle = first + (last - first) / 2;
         std::ranges::nth_element(first, middle, last, {}, &Ranked::distance);
         const double inner = mass_of(first, middle);
@@ -167,12 +172,12 @@ density_profile(const Bodies<Dim, Real>& bodies, Shells shells = {},
         ++shell.count;
         shell.mass += body.mass;
     }
-    for (std::size_t i = 0; i < profile.size(); ++i) {
-        Shell& shell = profile[i];
-        shell.inner = shells.inner * std::exp(step * static_cast<double>(i));
-        shell.outer = shell.inner * std::exp(step);
-        shell.density = shell.mass / ((Dim == 3 ? 4.0 / 3 : 1) * std::numbers::pi *
-                                      std::pow(shell.inner, Dim) * std::expm1(Dim * step));
+    const double growth = std::exp(step);
+    const double volume = (Dim == 3 ? 4.0 / 3 : 1) * std::numbers::pi * std::expm1(Dim * step);
+    for (double edge = shells.inner; Shell & shell : profile) {
+        shell.inner = edge;
+        shell.outer = edge *= growth;
+        shell.density = shell.mass / (volume * square(shell.inner) * (Dim == 3 ? shell.inner : 1));
     }
     return profile;
 }

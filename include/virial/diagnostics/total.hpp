@@ -28,19 +28,23 @@ public:
 
     /// The value of each of some sums. They are added side by side, one a lane.
     template <std::size_t Count>
-    static auto of_each(const std::array<PackSum<Summation>, Count>& parts) {
+    VIRIAL_INLINE static auto of_each(const std::array<PackSum<Summation>, Count>& parts) {
         using simd::Doubles;
         std::array<double, Count> values;
+        VIRIAL_UNROLL
         for (std::size_t first = 0; first < Count; first += Doubles::size) {
             PackSum<Summation> sum;
-            for (const bool leads : {true, false}) {
-                std::array<Doubles, Doubles::size> rows;
-                for (std::size_t i = 0; i < rows.size(); ++i)
-                    rows[i] = leads ? parts[(first + i) % Count].leading()
-                                    : parts[(first + i) % Count].remainder();
-                simd::transpose(rows);
-                for (const Doubles& row : rows) sum.add(row);
-            }
+            std::array<Doubles, Doubles::size> rows;
+            VIRIAL_UNROLL
+            for (std::size_t i = 0; i < rows.size(); ++i)
+                rows[i] = parts[(first + i) % Count].leading();
+            simd::transpose(rows);
+            VIRIAL_UNROLL
+            for (const Doubles& row : rows) sum.add(row);
+            // The remainders are too small to need compensation themselves.
+            sum.add(simd::sum_each<Doubles>(Doubles::size, [&](std::size_t i) {
+                return parts[(first + i) % Count].remainder();
+            }));
             const auto totals = simd::lanes(opaque(sum.leading()) + opaque(sum.remainder()));
             for (std::size_t i = first; i < first + Doubles::size && i < Count; ++i)
                 values[i] = totals[i - first];

@@ -82,13 +82,20 @@ public:
                    " are left");
     }
 
-    void seek(std::uint64_t offset) { in_.seekg(static_cast<std::streamoff>(offset_ = offset)); }
+    void seek(std::uint64_t offset) { offset_ = offset; }
 
     void read(void* bytes, std::size_t count, std::string_view what) {
         require(count, what);
-        if (!in_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(count)))
-            fail("cannot read ", name_, ": ",
-                 in_.eof() ? "it became shorter" : last_system_error());
+        if (count >= window_bytes) {
+            read_directly(bytes, count);
+        } else if (count > 0) {
+            if (offset_ < window_start_ || offset_ + count > window_start_ + window_.size()) {
+                window_start_ = offset_;
+                window_.resize(static_cast<std::size_t>((std::min)(left(), window_bytes)));
+                read_directly(window_.data(), window_.size());
+            }
+            std::memcpy(bytes, window_.data() + (offset_ - window_start_), count);
+        }
         offset_ += count;
     }
 
@@ -118,6 +125,18 @@ public:
     }
 
 private:
+    /// A stream drops its own buffer at each seek, and Gadget's blocks take many.
+    static constexpr std::uint64_t window_bytes = chunk_bytes / 2;
+
+    void read_directly(void* bytes, std::size_t count) {
+        if (!in_.seekg(static_cast<std::streamoff>(offset_)) ||
+            !in_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(count)))
+            fail("cannot read ", name_, ": ",
+                 in_.eof() ? "it became shorter" : last_system_error());
+    }
+
+    std::string window_;
+    std::uint64_t window_start_ = 0;
     std::string name_;
     std::ifstream in_;
     std::uint64_t size_ = 0;

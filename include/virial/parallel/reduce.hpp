@@ -37,13 +37,14 @@ auto reduce_blocks(const Executor& executor, std::size_t count, std::size_t bloc
 /// The lowest index at which `holds` is true, or `count`.
 template <std::predicate<std::size_t> Predicate>
 std::size_t find_first(const Executor& executor, std::size_t count, const Predicate& holds) {
+    const auto scan = [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i)
+            if (holds(i)) return i;
+        return count;
+    };
+    if (count <= light_block) return scan(0, count);
     return reduce_blocks(
-        executor, count, light_block,
-        [&](std::size_t begin, std::size_t end) {
-            for (std::size_t i = begin; i < end; ++i)
-                if (holds(i)) return i;
-            return count;
-        },
+        executor, count, light_block, scan,
         [](std::size_t& first, std::size_t found) { first = (std::min)(first, found); });
 }
 
