@@ -118,16 +118,8 @@ TEST_CASE("tracers and targets get their field, also where the pulls cancel") {
     for (const std::size_t sources : {0U, 2U, 2000U})
         check_promise(cloud(
             5000, [=](Body<3>& body, std::size_t i, Random&) { body.mass = i < sources ? 1 : 0; }));
-    const auto ball = [](double inner, double outer, std::size_t count) {
-        return cloud(
-            count,
-            [=](Body<3>& body, std::size_t, Random& random) {
-                body.position =
-                    (inner + (outer - inner) * random.uniform()) * random.direction<3>();
-            },
-            count);
-    };
-    check_promise(ball(1, 1.01, 20'000), Plummer{}, {.targets = ball(0, 0.8, 2000)});
+
+    check_promise(shell(1, 1.01, 20'000), Plummer{}, {.targets = shell(0, 0.8, 2000)});
 }
 
 TEST_CASE("bad input on one rank is the same error on all, and they can go on") {

@@ -101,16 +101,8 @@ TEST_CASE("potentials keep the tolerance where every decade of distance adds as 
 }
 
 TEST_CASE("the promise holds inside a shell, where the forces cancel") {
-    const auto ball = [](double inner, double outer, std::size_t count) {
-        return cloud(
-            count,
-            [=](Body<3>& body, std::size_t, Random& random) {
-                body.position =
-                    (inner + (outer - inner) * random.uniform()) * random.direction<3>();
-            },
-            count);
-    };
-    check_promise({.bodies = ball(1, 1.01, 20'000), .targets = ball(0, 0.8, 3000)}, 3,
+
+    check_promise({.bodies = shell(1, 1.01, 20'000), .targets = shell(0, 0.8, 3000)}, 3,
                   {1e-1, 1e-3, 1e-6});
 }
 

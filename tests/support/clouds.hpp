@@ -28,6 +28,16 @@ inline virial::Bodies<3> cloud(std::size_t count) {
     return cloud(count, [](auto&&... /*unused*/) {});
 }
 
+/// The same between two radii, with a seed of its own for each count.
+inline virial::Bodies<3> shell(double inner, double outer, std::size_t count) {
+    return cloud(
+        count,
+        [=](virial::Body<3>& body, std::size_t /*index*/, virial::Random& random) {
+            body.position = (inner + (outer - inner) * random.uniform()) * random.direction<3>();
+        },
+        count);
+}
+
 inline void give_sizes(virial::Body<3>& body, std::size_t /*index*/, virial::Random& random) {
     body.radius = 0.02 * random.uniform();
     body.softening = 0.1 * random.uniform();

@@ -2,11 +2,15 @@
 
 #include "support/reference.hpp"
 
+#include <virial/io/checksum.hpp>
+
 #include <doctest/doctest.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <utility>
 
 namespace test {
 namespace {
@@ -15,11 +19,9 @@ using namespace virial;
 using reference::Real;
 
 Bodies<3> as_seen_by(const Variant& variant, Bodies<3> bodies) {
-    for (std::size_t i = 0; variant.dim == 2 && i < bodies.size(); ++i) {
-        Body<3> body = bodies[i];
-        body.position.z() = body.velocity.z() = 0;
-        bodies.set(bodies.id(i), body);
-    }
+    if (variant.dim == 2)
+        for (auto* vectors : {&detail::Motion::position(bodies), &detail::Motion::velocity(bodies)})
+            std::fill_n((*vectors)[2].data(), bodies.size(), 0.0);
     return variant.in_float ? Bodies<3>{Bodies<3, float>{bodies}} : bodies;
 }
 
@@ -67,6 +69,41 @@ Exact exact_field(const Trial& trial, std::size_t index) {
     return sum;
 }
 
+/// At evenly spaced targets. Each solver gets the same trials, so the results are kept.
+const std::vector<std::pair<std::size_t, Exact>>& exact_sample(const Trial& trial) {
+    std::uint64_t key = trial.softening.index();
+    const auto add = [&](const void* bytes, std::size_t count) {
+        key = detail::checksum({static_cast<const char*>(bytes), count}, key);
+    };
+    add(&trial.G, sizeof trial.G);
+    std::visit([&](const auto& policy) { add(&policy, sizeof policy); }, trial.softening);
+    for (const Bodies<3>* bodies : {&trial.bodies, trial.targets ? &*trial.targets : nullptr})
+        if (bodies != nullptr)
+            for (const auto column : {bodies->masses(), bodies->radii(), bodies->softenings(),
+                                      bodies->positions().axis(0), bodies->positions().axis(1),
+                                      bodies->positions().axis(2)})
+                add(column.data(), column.size() * sizeof(double));
+    static std::map<std::uint64_t, std::vector<std::pair<std::size_t, Exact>>> known;
+    auto& sample = known[key];
+    const std::size_t count = (trial.targets ? *trial.targets : trial.bodies).size();
+    const std::size_t size =
+        std::min(count, std::clamp<std::size_t>(120'000 / (trial.bodies.size() + 1), 8, 300));
+    while (sample.size() < size) {
+        const std::size_t i = size == 1 ? 0 : sample.size() * (count - 1) / (size - 1);
+        sample.emplace_back(i, exact_field(trial, i));
+    }
+    return sample;
+}
+
+Outcome evaluate_seen(const Variant& variant, const Trial& seen) {
+    return std::visit(
+        [&]<class Softening>(const Softening& /*policy*/) {
+            return variant.dim == 2 ? evaluate_as<2, Softening>(variant, seen)
+                                    : evaluate_as<3, Softening>(variant, seen);
+        },
+        seen.softening);
+}
+
 void check_errors(std::vector<double> errors, double tolerance, const std::string& quantity) {
     if (errors.empty()) return;
     INFO(quantity);
@@ -82,7 +119,6 @@ void for_all_variants(const std::function<void(const Variant&)>& test) {
     for (Variant variant : all_solvers())
         for (const int dim : {2, 3})
             for (const bool in_float : {false, true}) {
-
                 variant.dim = dim;
                 variant.in_float = in_float;
                 if (variant.is_exact) variant.tolerance = in_float ? 2e-6 : 5e-15;
@@ -97,32 +133,21 @@ std::vector<AnySoftening> all_softenings(double length) {
 }
 
 Outcome evaluate(const Variant& variant, const Trial& trial) {
-    const Trial seen = as_seen_by(variant, trial);
-    return std::visit(
-        [&]<class Softening>(const Softening& /*policy*/) {
-            return variant.dim == 2 ? evaluate_as<2, Softening>(variant, seen)
-                                    : evaluate_as<3, Softening>(variant, seen);
-        },
-        trial.softening);
+    return evaluate_seen(variant, as_seen_by(variant, trial));
 }
 
 Outcome check_matches(const Variant& variant, const Trial& trial) {
     INFO("softening " << std::visit([](const auto& policy) { return std::string{policy.name}; },
                                     trial.softening));
-    Outcome outcome = evaluate(variant, trial);
     const Trial seen = as_seen_by(variant, trial);
-    const std::size_t count = outcome.acceleration.size();
-    const std::size_t samples =
-        std::min(count, std::clamp<std::size_t>(120'000 / (trial.bodies.size() + 1), 8, 300));
+    Outcome outcome = evaluate_seen(variant, seen);
 
     std::vector<double> force_errors;
     std::vector<double> potential_errors;
     const auto ratio = [](Real miss, Real scale) {
         return miss == 0 ? 0 : static_cast<double>(miss / scale);
     };
-    for (std::size_t s = 0; s < samples; ++s) {
-        const std::size_t i = samples == 1 ? 0 : s * (count - 1) / (samples - 1);
-        const Exact exact = exact_field(seen, i);
+    for (const auto& [i, exact] : exact_sample(seen)) {
         const auto& [ax, ay, az] = exact.acceleration;
         const Vector<3>& a = outcome.acceleration[i];
         // Rounding scales with the terms. Where they cancel, so must any relative error's

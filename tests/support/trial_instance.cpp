@@ -1,4 +1,4 @@
-// Compiled once for each VIRIAL_DIM .
+// Compiled once for each VIRIAL_DIM.
 #include "compiled/solvers.hpp"
 #include "support/trial.hpp"
 
@@ -13,11 +13,12 @@ using namespace virial;
 template <int Dim, class Softening, class Real>
 Outcome evaluate_in(const Variant& variant, const Trial& trial) {
     const Bodies<Dim, Real> bodies = with_dimension<Dim>(trial.bodies);
-    const Bodies<Dim, Real> targets = with_dimension<Dim>(trial.targets.value_or(trial.bodies));
+    const Bodies<Dim, Real> targets = with_dimension<Dim>(trial.targets.value_or(Bodies<3>{}));
+    const std::size_t count = (trial.targets ? targets : bodies).size();
     VectorColumn<Dim, Real> acceleration;
     Column<Real> potential;
-    acceleration.resize(targets.size());
-    if (trial.with_potential) potential.resize(targets.size());
+    acceleration.resize(count);
+    if (trial.with_potential) potential.resize(count);
 
     Gravity<Dim, compiled::EverySolver, Softening, Real> gravity{
         {trial.G, std::get<Softening>(trial.softening), variant.solver, trial.executor}};
@@ -27,10 +28,10 @@ Outcome evaluate_in(const Variant& variant, const Trial& trial) {
                             sources_of(bodies), field);
     else gravity.evaluate(sources_of(bodies), field);
 
-    Outcome outcome{{targets.size(), Vector<3>::Zero()},
+    Outcome outcome{{count, Vector<3>::Zero()},
                     {potential.data(), potential.data() + potential.size()},
                     gravity.interactions()};
-    for (std::size_t i = 0; i < targets.size(); ++i)
+    for (std::size_t i = 0; i < count; ++i)
         for (int k = 0; k < Dim; ++k) outcome.acceleration[i][k] = acceleration[k][i];
     return outcome;
 }
