@@ -24,13 +24,13 @@ Sim start(const Bodies<3>& all, const AnyIntegrator& integrator, bool are_orbits
 
 /// Steps are taken as a run takes them, many in a call.
 std::uint64_t batch_for(const Sim& sim) {
-    return sim.bodies().size() > small ? 1 : sim.bodies().size() > 10 ? 16 : 256;
+    if (sim.bodies().size() <= 10) return 256;
+    return sim.bodies().size() <= small || sim.settings().integrator.pace() == Pace::batched ? 16
+                                                                                             : 1;
 }
 
 double step_of(Sim& sim) {
-    const std::uint64_t batch = sim.settings().integrator.pace() == Pace::batched
-                                    ? std::max<std::uint64_t>(batch_for(sim), 16)
-                                    : batch_for(sim);
+    const std::uint64_t batch = batch_for(sim);
     return seconds([&] { sim.step(batch); }) / static_cast<double>(batch);
 }
 
@@ -49,13 +49,30 @@ Times against_evaluations(const Bodies<3>& all, const AnyIntegrator& integrator,
     sim.add_force(Counter{&calls});
     sim.step();
     calls = 0;
-    const std::uint64_t batch = integrator.pace() == Pace::batched ? 16 : batch_for(sim);
+    const std::uint64_t batch = batch_for(sim);
     sim.step(batch);
     Sim still = start(all, Verlet{}, are_orbits);
     VectorColumn<3, double> out;
     out.resize(all.size());
     return {own,
             calls / static_cast<double>(batch) * seconds([&] { still.evaluate({out.view()}); })};
+}
+
+/// The drifts of all bodies about the first, with no change of coordinates.
+double kepler_drifts(const Bodies<3>& all) {
+    detail::Jacobi<3> jacobi;
+    detail::JacobiVectors<3> x;
+    detail::JacobiVectors<3> v;
+    detail::JacobiVectors<3> a;
+    jacobi.arrange(all);
+    jacobi.weigh(all.masses(), 1, false);
+    jacobi.resize(x, 1);
+    jacobi.resize(v);
+    jacobi.resize(a);
+    jacobi.from_inertial(detail::Motion::position(all), x);
+    jacobi.from_inertial(detail::Motion::velocity(all), v);
+    const Executor serial = Serial{};
+    return seconds([&] { jacobi.kick_and_drift(x, v, a, 0, 2, serial); });
 }
 
 void force_row(const char* name, const auto& force, const AnyIntegrator& integrator,
@@ -68,9 +85,8 @@ void force_row(const char* name, const auto& force, const AnyIntegrator& integra
         });
 }
 
-void event_row(const AnyIntegrator& integrator, bool are_orbits, std::size_t most,
-               const char* remark = "") {
-    row(detail::join("Events under ", integrator.name(), remark),
+void event_row(const AnyIntegrator& integrator, bool are_orbits, std::size_t most) {
+    row(detail::join("Events under ", integrator.name()),
         "The step, and an evaluation for the search", most, [&](std::size_t count) {
             const Bodies<3>& all = are_orbits ? planets(count) : cluster(count);
             Sim sim = start(all, integrator, are_orbits);
@@ -92,10 +108,13 @@ void steps() {
     for (const std::string& name : AnyIntegrator::names()) {
         const AnyIntegrator integrator{name};
         const bool are_orbits = integrator.pace() != Pace::single;
-        row("A step of " + name, "Its evaluations",
-            name == "verlet" || name == "wisdom-holman" ? large : medium, [&](std::size_t count) {
-                return against_evaluations(are_orbits ? planets(count) : cluster(count), integrator,
-                                           are_orbits);
+        const bool drifts = name == WisdomHolman::name;
+        row("A step of " + name, drifts ? "Its evaluations and Kepler drifts" : "Its evaluations",
+            name == Verlet::name || drifts ? large : medium, [&](std::size_t count) {
+                const Bodies<3>& all = are_orbits ? planets(count) : cluster(count);
+                Times times = against_evaluations(all, integrator, are_orbits);
+                if (drifts) times.least += kepler_drifts(all);
+                return times;
             });
     }
     force_row("PointMass", PointMass{1e-9}, Verlet{}, large);
@@ -108,7 +127,24 @@ void steps() {
     event_row(Verlet{}, false, large);
     event_row(GaussRadau{}, true, medium);
     event_row(WisdomHolman{}, true, medium);
-    event_row(WisdomHolman{.corrector = false}, true, medium, ", no corrector");
+    row("The same, with an event at every step",
+        "A call of `step()`, and an evaluation for the search", medium, [](std::size_t count) {
+            Bodies<3> all = planets(count);
+            // A tracer that keeps within a swollen Sun.
+            Body<3> sun = all[0];
+            sun.radius = 0.3;
+            all.set(all.id(0), sun);
+            all.remove(all.id(count - 1));
+            add_in_orbit(all, {}, 0, {.semi_major_axis = 0.25});
+            Sim sim = start(all, WisdomHolman{}, true);
+            const double plain = seconds([&] { sim.step(); });
+            Events events{sim, {.collisions = true}};
+            const double own = seconds([&] {
+                events.advance_to(1e9, [](const Event& /*event*/) { return Response::proceed; }, 4);
+            });
+            return Times{own / 4, plain + step_of(start(all, Verlet{}, true))};
+        });
+
     row("Add a body, step, and remove it", "Two steps", medium, [](std::size_t count) {
         Sim sim = start(cluster(count), Verlet{}, false);
         const double plain = seconds([&] { sim.step(); });
