@@ -1,4 +1,4 @@
-// Compiled once for each VIRIAL_DIM .
+// Compiled once for each VIRIAL_DIM.
 #include "compiled/zones.hpp"
 
 #include "compiled/solvers.hpp"

@@ -26,12 +26,8 @@ void check_output(const cli::Options& options) {
     const bool is_hdf5 = cli::choose_format(options.format, output) == virial::Format::hdf5;
     if (is_hdf5 != (virial::format_by_name(output) == virial::Format::hdf5))
         fail(options.output, " must end in .hdf5 if, and only if, that is its format");
-    if (fs::exists(output))
-        fail(options.output,
-             " would hide the files that the ranks write under that name; remove it");
-    if (virial::detail::is_numbered(is_hdf5 ? output.stem() : output))
-        fail(options.output, " is the name of one file of a set; leave out the number");
     const std::string suffix = is_hdf5 ? output.extension().string() : "";
+    virial::detail::require_set_name(output, suffix);
     const std::string input =
         virial::detail::GadgetParts::first_of_set(options.input, suffix).value_or(options.input);
     // A run may replace its input if it says so.

@@ -55,8 +55,7 @@ public:
     void enlist(Stages<Dim>& stages) const { stages.enlist(problem()); }
 
     /// The `Dynamics` of another `Placement` may take a step itself. It then brings the bodies up
-    /// to
-    /// date in `fetch`.
+    /// to date in `fetch`.
     static constexpr bool step_elsewhere(const auto& /*integrator*/, double /*dt*/) {
         return false;
     }

@@ -270,11 +270,11 @@ private:
     /// Calls `take(first body, axis, position, velocity)` for the end of a step of h.
     VIRIAL_INLINE void integrate(const Vectors& all, double h, const auto& take) const {
         const Doubles step(h);
-        const auto add = [](const Doubles& high, const Doubles& low, const Doubles& large,
-                            const Doubles& lesser) VIRIAL_INLINE_LAMBDA {
+        const auto add = [](const Doubles& high, const Doubles& low, const Doubles& bulk,
+                            const Doubles& rest) VIRIAL_INLINE_LAMBDA {
             Sum sum{high, low};
-            sum.add(large);
-            sum.add(lesser);
+            sum.add(bulk);
+            sum.add(rest);
             Sum tidy{sum.leading(), Doubles(0.0)};
             tidy.add(sum.remainder());
             return tidy;

@@ -33,7 +33,7 @@ struct CheckpointInfo {
         archive.require(precision == "float" || precision == "double", "precision");
         archive("time", time);
         archive("G", G);
-        detail::validate(archive.context(), time, G, {});
+        detail::validate_header(archive.context(), time, G, {});
         archive("kernel", softening);
         std::size_t count = forces.size();
         archive("forces", count);

@@ -78,7 +78,7 @@ struct GadgetHeader {
                 require_valid(mass[type], Sign::non_negative, context, "the mass of type ", type);
         }
         require_room(bodies(), context);
-        detail::validate(context, time, G, units);
+        validate_header(context, time, G, units);
         if (files < 0 || files > most_files) fail(context, "the header counts ", files, " files");
         if (dimension != 2 && dimension != 3)
             fail(context, "the header gives ", dimension, " dimensions");

@@ -64,8 +64,8 @@ struct WriteOptions {
 
 namespace detail {
 
-inline void validate(const std::string& context, double time, std::optional<double> G,
-                     const std::optional<Units>& units) {
+inline void validate_header(const std::string& context, double time, std::optional<double> G,
+                            const std::optional<Units>& units) {
     require_valid(time, Sign::any, context, "the time");
     if (G) require_valid(*G, Sign::non_negative, context, "G");
     if (!units) return;
@@ -76,7 +76,7 @@ inline void validate(const std::string& context, double time, std::optional<doub
 /// Calls `write(the bodies in 3D and double, options)`.
 template <int Dim, Precision Real>
 void write_in_space(const Bodies<Dim, Real>& bodies, WriteOptions options, const auto& write) {
-    validate("", options.time, options.G, options.units);
+    validate_header("", options.time, options.G, options.units);
     require_valid(options.softening, Sign::non_negative, "the softening length");
     options.single_precision |= std::same_as<Real, float>;
     if constexpr (Dim == 3) write(bodies, options);

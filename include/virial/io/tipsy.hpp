@@ -58,7 +58,7 @@ inline Snapshot read_tipsy(const std::filesystem::path& path) {
     Snapshot snapshot;
     snapshot.format = Format::tipsy;
     snapshot.time = decode<double>(header.data(), in.order);
-    validate(in.context(), *snapshot.time, {}, {});
+    validate_header(in.context(), *snapshot.time, {}, {});
     BodyColumns<3, double> columns;
     resize_for_file(columns, static_cast<std::size_t>(count(8)));
     resize_for_file(columns.softening, columns.size());

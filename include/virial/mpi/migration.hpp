@@ -36,6 +36,12 @@ VectorColumn<Dim, Real> shipped(const Team& team, const Executor& executor,
     return arrived;
 }
 
+/// The lowest id that no rank has given out.
+inline BodyId next_id(const Team& team, const Ids& ids) {
+    return team.merged(ids.next(),
+                       [](BodyId& most, BodyId next) { most = (std::max)(most, next); });
+}
+
 template <int Dim, Precision Real>
 std::vector<std::string> shipped_names(const Team& team, const Executor& executor,
                                        const Shipment& shipment, const Bodies<Dim, Real>& bodies) {
@@ -78,8 +84,7 @@ Bodies<Dim, Real> shipped(const Team& team, const Executor& executor, const Ship
     std::vector<BodyId> ids(shipment.arrived());
     shipment.send(team, executor, [&](std::uint32_t i) { return bodies.id(i); }, ids.data());
     to.ids = Ids{std::move(ids)};
-    to.ids.skip_to(team.merged(from.ids.next(),
-                               [](BodyId& most, BodyId next) { most = (std::max)(most, next); }));
+    to.ids.skip_to(next_id(team, from.ids));
     return Bodies<Dim, Real>{std::move(to)};
 }
 
@@ -118,8 +123,7 @@ void settle(const Team& team, Bodies<Dim, Real>& bodies) {
         bodies.remove_if([&](std::size_t i) { return i % team.size() != team.rank(); });
     else require_distinct_ids(team, bodies);
     Ids& ids = Motion::columns(bodies).ids;
-    ids.skip_to(
-        team.merged(ids.next(), [](BodyId& most, BodyId next) { most = (std::max)(most, next); }));
+    ids.skip_to(next_id(team, ids));
 }
 
 /// Appends other bodies with their own ids.

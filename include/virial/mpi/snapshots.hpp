@@ -37,6 +37,16 @@ inline bool is_numbered(const std::filesystem::path& name) {
     return end.size() > 1 && end.find_first_not_of("0123456789", 1) == std::string::npos;
 }
 
+/// Refuses a name under which a set of files could not be read again.
+inline void require_set_name(const std::filesystem::path& path, const std::string& suffix) {
+    if (std::filesystem::exists(path))
+        fail("cannot write the files of ", path.string(),
+             ": a single file of that name would hide them; remove it");
+    if (is_numbered(suffix.empty() ? path : path.stem()))
+        fail("cannot write the files of ", path.string(),
+             ": that is the name of one file of a set; leave out the number");
+}
+
 /// What the bodies here add to a set of files.
 inline FileSet part_of_set(const Bodies<3>& bodies) {
     const auto groups = group_by_type(bodies, gadget_types, std::identity{});
@@ -73,13 +83,7 @@ std::filesystem::path write_set(const Team& team, const std::filesystem::path& p
                 set.box = (std::max)(set.box, part.box);
                 set.next_id = (std::max)(set.next_id, part.next_id);
             }
-            // Readers would take it for the set.
-            if (team.rank() == 0 && std::filesystem::exists(path))
-                fail("cannot write the files of ", path.string(),
-                     ": a single file has that name; remove it");
-            if (is_numbered(suffix.empty() ? path : path.stem()))
-                fail("cannot write the files of ", path.string(),
-                     ": that is the name of one file of a set");
+            if (team.rank() == 0) require_set_name(path, suffix);
             team.agree();
             // No old file is replaced until all the new ones are whole.
             std::optional<FileReplacement> file;

@@ -23,15 +23,15 @@ struct ControlledWalk {
     const TargetSet<Dim>& targets;
     Accuracy accuracy;
 
-    /// Walks the `nearby` nodes, and lets `add_far(group, sums)` add the field of all others.
+    /// Walks the `nearby` nodes, and lets `add_distant(group, sums)` add the field of all others.
     Interactions operator()(tree::Range places, const Estimate& estimate, tree::NodeList nearby,
-                            const auto& add_far) const {
+                            const auto& add_distant) const {
         if (!targets.wants(places)) return {};
         const Group<Dim> group{targets.points, places};
         GroupSums<Dim> sums;
         targets.announce(places);
         Interactions done = walk(group, nearby, opening(group, estimate), sums);
-        add_far(group, sums);
+        add_distant(group, sums);
         return done += store(places, estimate, sums, 0);
     }
 

@@ -63,7 +63,7 @@ private:
     VIRIAL_NOINLINE Interactions finish(const Cell& cell, const Cell& inner,
                                         const FarField<Dim>& distant,
                                         const NearList& nearby) const {
-        const auto add_far = [&](const Group<Dim>& group, GroupSums<Dim>& sums) {
+        const auto add_distant = [&](const Group<Dim>& group, GroupSums<Dim>& sums) {
             if (control.walk.with_potential)
                 distant.template add_to<true>(order(), cell, group, sums);
             else distant.template add_to<false>(order(), cell, group, sums);
@@ -74,7 +74,7 @@ private:
         for (std::uint32_t first = inner.points.begin; inner.parts == 0 && first < inner.points.end;
              first += step)
             done += control({first, (std::min)(first + step, inner.points.end)}, inner.estimate,
-                            nearby.all(), add_far);
+                            nearby.all(), add_distant);
         return done;
     }
 };

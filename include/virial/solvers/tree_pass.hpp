@@ -97,8 +97,7 @@ struct Trees {
     SourceTree<Dim> sources;
     SortedPoints<Dim> probes;
 
-    /// Builds the trees, and calls `sum(walk, targets)` for the sources and for
-    /// the probes.
+    /// Builds the trees, and calls `sum(walk, targets)` for the sources and for the probes.
     template <Precision Real, SofteningPolicy Softening>
     Interactions pass(const Problem<Dim, Real, Softening>& problem, tree::Split split,
                       FloatUse float_use, const Executor& executor, const auto& sum) {
@@ -145,19 +144,19 @@ private:
 
     Survey<Dim> take_halo(Halo<Dim>& halo, bool has_sources, bool has_probes, tree::Split split,
                           const Executor& executor) {
-        const Points<Dim, double> distant =
+        const Points<Dim, double> foreign =
             halo.exchange(has_sources ? &sources : nullptr, has_probes ? &probes : nullptr);
-        if (distant.count == 0) return {};
+        if (foreign.count == 0) return {};
         VIRIAL_ZONE("tree build");
 
         if (has_sources) {
-            sources.halo.sort(distant, distant.mass, halo.box, split, executor);
+            sources.halo.sort(foreign, foreign.mass, halo.box, split, executor);
             sources.graft_halo();
             measure_cells(sources, sources.root_nodes[1], executor);
         } else {
-            plant(distant, halo.box, split, executor);
+            plant(foreign, halo.box, split, executor);
         }
-        return Survey<Dim>::of(distant, executor);
+        return Survey<Dim>::of(foreign, executor);
     }
 };
 
