@@ -17,6 +17,9 @@ if(MSVC)
   target_compile_options(virial_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:/bigobj;/utf-8>")
 else()
   set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${VIRIAL_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+    list(APPEND warnings -Wno-c2y-extensions) # The macros of doctest and Google Benchmark use __COUNTER__.
+  endif()
   target_compile_options(virial_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${VIRIAL_WERROR}>>:--Werror=all-warnings>)
   target_compile_options(virial_program INTERFACE

@@ -15,7 +15,6 @@ add_executable(shipped EXCLUDE_FROM_ALL shipped/main.cpp)
 target_link_libraries(shipped PRIVATE virial::virial virial_warnings)
 virial_add_dispatch(shipped shipped/cluster.cpp)
 
-
 virial_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2)
 virial_require(nlohmann_json https://github.com/nlohmann/json.git v3.11.3)
 

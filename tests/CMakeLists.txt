@@ -98,9 +98,6 @@ if(VIRIAL_BUILD_EXAMPLES)
   add_example_test(planets "adds 43 arcseconds.*Comet hits the Sun")
   add_example_test(frame_loop "[1-9][0-9]* impacts .* off by -?[0-9]e-0[4-9]")
 
-  
-
-  
   if(Python3_FOUND AND UNIX)
     add_test(NAME program COMMAND Python3::Interpreter -B
       ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py $<TARGET_FILE:virial_cli>)

@@ -32,9 +32,8 @@ TEST_CASE_TEMPLATE("inverse roots have their stated accuracy", Real, float, doub
     // The series that AVX-512 uses, from the worst estimates that it may give.
     for (const double miss : {-0x1p-14, 0x1p-14})
         CHECK(worst([=](const auto& x) {
-                  return simd::refine < sizeof(Real) == 4
-                             ? 1
-                             : 3 > (x, simd::constant<simd::Pack<Real>>(1 + miss) / simd::root(x));
+                  return simd::refine<sizeof(Real) == 4 ? 1 : 3>(
+                      x, simd::constant<simd::Pack<Real>>(1 + miss) / simd::root(x));
               }) < 5 * ulp);
 }
 

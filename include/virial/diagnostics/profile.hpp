@@ -174,7 +174,7 @@ density_profile(const Bodies<Dim, Real>& bodies, Shells shells = {},
     }
     const double growth = std::exp(step);
     const double volume = (Dim == 3 ? 4.0 / 3 : 1) * std::numbers::pi * std::expm1(Dim * step);
-    for (double edge = shells.inner; Shell & shell : profile) {
+    for (double edge = shells.inner; Shell& shell : profile) {
         shell.inner = edge;
         shell.outer = edge *= growth;
         shell.density = shell.mass / (volume * square(shell.inner) * (Dim == 3 ? shell.inner : 1));

@@ -36,9 +36,11 @@ public:
         active.resize(bodies.size());
         std::iota(active.begin(), active.end(), 0U);
         length_.resize(bodies.size());
-        for (std::size_t i = 0; i < bodies.size(); ++i)
-            if ((length_[i] = system.pair_length(i, i)) == 0)
+        for (std::size_t i = 0; i < bodies.size(); ++i) {
+            length_[i] = system.pair_length(i, i);
+            if (length_[i] == 0)
                 fail("block-verlet needs softening, but ", bodies.label(i), " has none");
+        }
         find_heavy(bodies.masses());
     }
 

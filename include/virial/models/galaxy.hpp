@@ -176,8 +176,9 @@ private:
         }
         for (std::size_t i = 0; i < count; ++i) {
             const double radial2 = square(disc.radial[i]);
-            const double mean2 = (std::max)(
-                0.0, circular2[i] + radial2 * (1 - radii[i] + 2 * slope(disc.radial, i)));
+            const double mean2 =
+                (std::max)(0.0,
+                           circular2[i] + radial2 * (1 - radii[i] + 2 * slope(disc.radial, i)));
             const double spread2 = (std::min)(mean2, flattening[i] * radial2);
             disc.azimuthal.push_back(std::sqrt(spread2));
             disc.rotation.push_back(std::sqrt(mean2 - spread2));

@@ -62,7 +62,10 @@ struct KingProfile {
         const auto density = [](double w) {
             double sum = 0;
             double term = w > 0 ? w * w * std::sqrt(w) : 0;
-            for (int n = 3; term > 1e-17 * sum; term *= w * (1 / (n++ + 0.5))) sum += term;
+            for (int n = 3; term > 1e-17 * sum; ++n) {
+                sum += term;
+                term *= w * (1 / (n + 0.5));
+            }
             return sum;
         };
         const double central = density(w0);

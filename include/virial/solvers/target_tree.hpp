@@ -131,9 +131,10 @@ private:
         }
         cell.centre = box.middle();
         for (const Cell& part : parts(cell))
-            cell.radius = (std::max)(
-                cell.radius,
-                std::sqrt(Separation<Dim, double>{cell.centre, part.centre}.r2) + part.radius);
+            cell.radius =
+                (std::max)(cell.radius,
+                           std::sqrt(Separation<Dim, double>{cell.centre, part.centre}.r2) +
+                               part.radius);
     }
 
     std::vector<Cell> cells_;
