@@ -40,13 +40,11 @@ inline constexpr double max_magnitude =
 template <std::copyable T>
 VIRIAL_PORTABLE T opaque(T value) {
 #if defined(__GNUC__) && !defined(__CUDA_ARCH__)
-    if constexpr (std::integral<T> || std::is_pointer_v<T>) {
-        __asm__("" : "+r"(value));
-    } else {
+    constexpr bool is_word = std::integral<T> || std::is_pointer_v<T>;
+    if constexpr (is_word) __asm__("" : "+r"(value));
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
-        __asm__("" : "+m"(value));
+    if constexpr (!is_word) __asm__("" : "+m"(value));
 #endif
-    }
 #endif
     return value;
 }
