@@ -3,6 +3,7 @@
 // One step of collocation at the Gauss-Radau nodes. All stages are iterated at once, as lanes.
 
 #include <virial/core/archive.hpp>
+#include <virial/core/bodies.hpp>
 #include <virial/core/body_columns.hpp>
 #include <virial/core/column.hpp>
 #include <virial/core/summation.hpp>

@@ -3,6 +3,7 @@
 // Whole bodies from rank to rank.
 
 #include <virial/core/bodies.hpp>
+#include <virial/core/random.hpp>
 #include <virial/io/checksum.hpp>
 #include <virial/mpi/shipment.hpp>
 #include <virial/mpi/team.hpp>
