@@ -45,12 +45,17 @@ void require_planets(const Bodies<3>& bodies, std::size_t primary, double G) {
     }
 }
 
-/// A twentieth of the shortest period that a body would have at the pace of its pericentre.
-std::optional<double> orbital_step(const Bodies<3>& bodies, double G) {
+/// A twentieth of the period that a body would have at the pace of its pericentre.
+struct OrbitalStep {
+    double step;
+    std::size_t body;
+};
+
+/// The shortest. It is 0 for a body that falls straight in.
+std::optional<OrbitalStep> shortest_orbit(const Bodies<3>& bodies, double G) {
     const std::size_t primary = bodies.heaviest();
     if (bodies.empty() || G * bodies.masses()[primary] == 0) return std::nullopt;
-    require_planets(bodies, primary, G);
-    std::optional<double> step;
+    std::optional<OrbitalStep> shortest;
     for (std::size_t i = 0; i < bodies.size(); ++i) {
         if (i == primary) continue;
         const double mu = G * (bodies.masses()[primary] + bodies.masses()[i]);
@@ -58,14 +63,32 @@ std::optional<double> orbital_step(const Bodies<3>& bodies, double G) {
             Vector<3>{bodies.positions()[i] - bodies.positions()[primary]},
             Vector<3>{bodies.velocities()[i] - bodies.velocities()[primary]}, mu};
         const double q = nearest.distance();
-        if (!is_valid(q, Sign::positive))
-            fail(bodies.label(i), " falls straight onto ", bodies.label(primary),
-                 "; give --dt, or use gauss-radau");
-        step = std::min(step.value_or(max_magnitude<double>),
-                        2 * std::numbers::pi * q *
-                            std::sqrt(q / (mu * (1 + nearest.eccentricity()))) / 20);
+        const double step =
+            is_valid(q, Sign::positive)
+                ? 2 * std::numbers::pi * q * std::sqrt(q / (mu * (1 + nearest.eccentricity()))) / 20
+                : 0;
+        if (!shortest || step < shortest->step) shortest = {step, i};
     }
-    return step;
+    return shortest;
+}
+
+std::optional<double> orbital_step(const Bodies<3>& bodies, double G) {
+    const auto shortest = shortest_orbit(bodies, G);
+    if (!shortest) return std::nullopt;
+    require_planets(bodies, bodies.heaviest(), G);
+    if (shortest->step == 0)
+        fail(bodies.label(shortest->body), " falls straight onto ", bodies.label(bodies.heaviest()),
+             "; give --dt, or use gauss-radau");
+    return shortest->step;
+}
+
+/// The energy would not show it for a tracer.
+void note_unresolved(const Bodies<3>& bodies, double G, double dt) {
+    if (bodies.size() <= 2) return; // The Kepler drift is exact.
+    if (const auto shortest = shortest_orbit(bodies, G);
+        shortest && std::abs(dt) > 5 * shortest->step)
+        note("--dt does not resolve the pericentre of ", bodies.label(shortest->body),
+             ", so its orbit may be wrong from then on; leave out --dt, or use gauss-radau");
 }
 
 } // namespace
@@ -76,8 +99,9 @@ void choose_step(Engine& engine, const Options& options, bool softened, double G
         if (options.dt) note(integrator.name(), " chooses its own steps, so --dt does not apply");
         return;
     }
-    if (options.dt) return;
     const bool orbits = integrator.get_if<WisdomHolman>() != nullptr;
+    if (options.dt && orbits) note_unresolved(engine.bodies(), G, *options.dt);
+    if (options.dt) return;
     if (!orbits && !softened)
         fail("without softening, give the time step with --dt; or give --softening",
              team::total(1) > 1 ? "" : ", or --integrator gauss-radau");

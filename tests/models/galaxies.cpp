@@ -138,6 +138,7 @@ TEST_CASE("a galaxy has its masses, its scale length and its Toomre Q") {
 }
 
 TEST_CASE("a merger has its mass ratio, orbit and spins") {
+    check_refusal({"a count of 5"}, [] { merger({.galaxy = {.count = 5}}); });
     const Bodies<3> bodies = merger(
         {.galaxy = {.count = 8000, .radius = 2},
          .mass_ratio = 3,

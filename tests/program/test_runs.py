@@ -82,6 +82,12 @@ class Defaults(InFolder):
         self.refused("run a.csv --until 6 --integrator wisdom-holman", "orbit one another")
         self.refused("run preset:pythagorean --until 6 --integrator wisdom-holman", "as heavy")
 
+    def test_a_step_that_misses_a_pericentre_is_noted(self):
+        Path("a.csv").write_text("m,x,y,vx,vy\n1,0,0,0,0\n1e-3,5,0,0,0.45\n0,9,0,0,0.01\n")
+        line = "run a.csv --until 1 --integrator wisdom-holman --dt"
+        self.assertIn("pericentre of body 2", call(f"{line} 0.1").stderr)
+        self.assertNotIn("pericentre", call(f"{line} 1e-4").stderr)
+
     def test_a_field_acts_and_has_an_energy(self):
         Path("a.csv").write_text("m,x,y,vx,vy\n1,4,0,0,1\n")
         line = f"run a.csv --field point-mass:mass=4 --until {4 * math.pi} --output b.csv"

@@ -4,6 +4,9 @@
 #include "support/trial.hpp"
 #include "support/workloads.hpp"
 
+#include <virial/models/hernquist_king.hpp>
+#include <virial/models/spheres.hpp>
+
 #include <algorithm>
 #include <initializer_list>
 #include <numbers>
@@ -104,6 +107,17 @@ TEST_CASE("the promise holds inside a shell, where the forces cancel") {
 
     check_promise({.bodies = shell(1, 1.01, 20'000), .targets = shell(0, 0.8, 3000)}, 3,
                   {1e-1, 1e-3, 1e-6});
+}
+
+TEST_CASE("the promise holds in the core of a softened cluster, where the forces cancel") {
+    const Bodies<3> king = king_sphere({.count = 20'000});
+    for (const double size : {2e-3, 2e-2, 0.15})
+        check_promise({.bodies = king, .softening = Plummer{0.05}, .targets = shell(0, size, 1000)},
+                      3, {1e-1, 1e-2, 1e-3});
+    check_promise({.bodies = uniform_sphere({.count = 30'000}),
+                   .softening = Plummer{0.05},
+                   .targets = shell(0, 1, 2000)},
+                  3, {1e-3, 1e-4});
 }
 
 TEST_CASE("the FMM's work for a body does not grow with their number") {

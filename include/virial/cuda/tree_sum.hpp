@@ -44,7 +44,7 @@ struct Targets {
         for (Index i = nearest > 0 ? nearest - 1 : 0;
              i < nearest + 3 && std::size_t{i} * sample_gap < points.count; ++i)
             low = {simd::smaller(low.acceleration, samples[i].acceleration),
-                   simd::smaller(low.depth, samples[i].depth)};
+                   simd::smaller(low.depth, samples[i].depth), low.usual};
         return low;
     }
 };
@@ -58,10 +58,11 @@ void sample(Device& device, const Targets<Dim, Real, Softening>& targets,
             targets.walk_at(i * targets.sample_gap, walk, {1e300, 1e300}, uncounted);
         // Where the terms cancel, what is left is mostly the error of this estimate.
         const double strength = simd::larger(rough.strength(), 0.01 * rough.pulls);
-        targets.samples[i] = {is_finite(strength) ? strength : 1e200,
-                              targets.problem.wants_potential() && is_finite(rough.sum.depth)
-                                  ? rough.sum.depth
-                                  : 1e200};
+        targets.samples[i] = {
+            is_finite(strength) ? strength : 1e200,
+            targets.problem.wants_potential() && is_finite(rough.sum.depth) ? rough.sum.depth
+                                                                            : 1e200,
+            is_finite(rough.pulls) ? (targets.are_sources ? 0.1 : 0.3) * rough.pulls : 0};
     });
 }
 
@@ -96,7 +97,7 @@ void finish(Device& device, const Targets<Dim, Real, Softening>& targets,
             // A result of zero tells nothing of the size of the true one.
             estimate = {simd::smaller(estimate.acceleration,
                                       simd::larger(strength / 2, 1e-3 * estimate.acceleration)),
-                        simd::smaller(estimate.depth, depth)};
+                        simd::smaller(estimate.depth, depth), estimate.usual};
         }
     });
 }

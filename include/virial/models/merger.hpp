@@ -87,6 +87,9 @@ inline Bodies<3> merger(const Merger& model = {}) {
     lesser.count = static_cast<std::size_t>(
         std::llround(static_cast<double>(greater.count) * ratio / (1 + ratio)));
     greater.count -= lesser.count;
+    if (lesser.count < 3 || greater.count < 3)
+        fail("each galaxy of a merger needs at least 3 bodies, but a count of ", model.galaxy.count,
+             " gives them ", greater.count, " and ", lesser.count);
     lesser.seed = Random{greater.seed}.bits();
     lesser.mass *= ratio;
     lesser.radius *= std::sqrt(ratio);

@@ -139,12 +139,13 @@ private:
         measure_cells(coarse, 0, executor_);
         const TreeWalk<Dim, Softening> walk{
             coarse, softening_, request_.with_potential, FloatUse::none, {}};
-        for (Region<Dim>& region : outline_.regions) {
+        for (std::size_t r = 0; r < outline_.regions.size(); ++r) {
+            Region<Dim>& region = outline_.regions[r];
             TargetCell<Dim> cell{
                 .points = {}, .centre = region.box.middle(), .sizes = region.sizes};
             for (const Interval& side : region.box.axes.values)
                 cell.radius = std::hypot(cell.radius, side.width() / 2);
-            estimate_at(std::span{&cell, 1}, walk);
+            estimate_at(std::span{&cell, 1}, walk, outline_.members[r].points->are_sources());
             region.estimate = cell.estimate;
         }
     }

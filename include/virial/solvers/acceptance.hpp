@@ -43,6 +43,14 @@ inline constexpr double softening_share = 1.0 / 3;
 struct Estimate {
     double acceleration = 0;
     double depth = 0; ///< Huge if no potentials are wanted, so that it limits nothing.
+    double usual = 0; ///< In an acceleration below this, the terms cancel more than usual.
+
+    /// What each term's error is measured against. The more the terms cancel, the more of them are
+    /// needed, and their errors add up.
+    [[nodiscard]] VIRIAL_PORTABLE double yardstick() const {
+        return acceleration < usual ? acceleration * simd::root(acceleration / usual)
+                                    : acceleration;
+    }
 };
 
 /// The error of acceleration that one interaction may have.
@@ -93,7 +101,7 @@ struct ByError {
     VIRIAL_PORTABLE static ByError around(const PerAxis<Dim, double>& position,
                                           const Estimate& estimate, double share,
                                           double tolerance) {
-        return {{share * estimate.acceleration + 1e-300, share * estimate.depth + 1e-300},
+        return {{share * estimate.yardstick() + 1e-300, share * estimate.depth + 1e-300},
                 tolerance,
                 square(rounding_distance(position, tolerance))};
     }

@@ -62,6 +62,13 @@ struct Accuracy {
             fail("the tolerance must be from 1e-7 to 0.1, but is ", tolerance);
     }
 
+    /// Where quadrupoles may carry the far field too, and not only the near one.
+    [[nodiscard]] Accuracy for_whole_walks() const {
+        Accuracy whole = *this;
+        whole.quadrupole = 0.15 * share(0.5);
+        return whole;
+    }
+
     /// A tighter tolerance takes more interactions, the more so at a low order, and their errors
     /// add up.
     [[nodiscard]] double share(double growth) const {

@@ -76,9 +76,7 @@ private:
                                const Executor& executor) const {
         tree.build(targets, detail::group_size, executor);
 
-        detail::Accuracy accuracy{tolerance, Dim};
-        accuracy.quadrupole =
-            0.15 * accuracy.share(0.5); // Here quadrupoles carry the far field too.
+        const auto accuracy = detail::Accuracy{tolerance, Dim}.for_whole_walks();
         detail::estimate_fields(tree, walk, accuracy.region, executor);
         const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {

@@ -30,19 +30,20 @@ struct ControlledWalk {
         const Group<Dim> group{targets.points, places};
         GroupSums<Dim> sums;
         targets.announce(places);
-        Interactions done = walk(group, nearby, opening(group, estimate), sums);
+        Interactions done = walk(group, nearby, opening(accuracy, group, estimate), sums);
         add_distant(group, sums);
         return done += store(places, estimate, sums, 0);
     }
 
 private:
-    [[nodiscard]] ByError opening(const Group<Dim>& group, const Estimate& estimate) const {
-        return ByError::around(group.box.middle(), estimate, accuracy.quadrupole,
-                               accuracy.tolerance);
+    static ByError opening(const Accuracy& asked, const Group<Dim>& group,
+                           const Estimate& estimate) {
+        return ByError::around(group.box.middle(), estimate, asked.quadrupole, asked.tolerance);
     }
 
-    /// Stores the sums, and redoes those that need it. A few targets somewhat below the estimate
-    /// are within the promise. Many are not, nor is one far below.
+    /// Stores the sums, and redoes those that need it. A few bodies somewhat below the estimate are
+    /// within the promise. Many are not, nor is one far below, nor are those where the terms
+    /// cancel, nor probes.
     VIRIAL_NOINLINE Interactions store(tree::Range places, const Estimate& field,
                                        GroupSums<Dim>& sums, int round) const {
         constexpr int most_rounds = 4;
@@ -74,7 +75,10 @@ private:
             low += share2 < 0.25;
             lowest = (std::min)(lowest, share2);
         }
-        const double limit = 4 * low > count ? 0.25 : 1 / 30.0;
+        const double limit =
+            4 * low > count || estimate < 0.4 * field.usual || !targets.points.are_sources()
+                ? 0.25
+                : 1 / 30.0;
         if (lowest >= limit) return {};
         tree::Range again = places;
         while (shares2[again.begin - places.begin] >= limit) ++again.begin;
@@ -85,9 +89,11 @@ private:
         TreeWalk<Dim, Softening> in_double = walk;
         in_double.float_use = FloatUse::none;
         const Group<Dim> group{targets.points, again};
-        Interactions done = in_double(group, walk.sources.roots(),
-                                      opening(group, {estimate / 2, field.depth}), sums);
-        return done += store(again, {estimate, field.depth}, sums, round + 1);
+        Interactions done = in_double(
+            group, walk.sources.roots(),
+            opening(accuracy.for_whole_walks(), group, {estimate / 2, field.depth, field.usual}),
+            sums);
+        return done += store(again, {estimate, field.depth, field.usual}, sums, round + 1);
     }
 };
 

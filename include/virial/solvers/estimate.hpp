@@ -25,7 +25,8 @@ namespace virial::detail::inline VIRIAL_ISA {
 /// Sums monopoles at a wide angle at the centres of some cells. Each pair is softened by its cells'
 /// sizes too, which smooths out near neighbours and lowers the result to that at a cell's far edge.
 template <int Dim, SofteningPolicy Softening>
-void estimate_at(std::span<TargetCell<Dim>> cells, const TreeWalk<Dim, Softening>& walk) {
+void estimate_at(std::span<TargetCell<Dim>> cells, const TreeWalk<Dim, Softening>& walk,
+                 bool are_sources) {
     const SourceTree<Dim>& sources = walk.sources;
     const Softening& softening = walk.softening;
     using Pack = simd::Pack<double>;
@@ -84,13 +85,17 @@ void estimate_at(std::span<TargetCell<Dim>> cells, const TreeWalk<Dim, Softening
     tree::traverse<1>(sources.tree.nodes(), sources.cells.data(), walk.sources.roots(), 1, judge,
                       add);
 
+    // Few bodies lie where the terms cancel, but all probes may.
+    const double usual = are_sources ? 0.35 : 0.75;
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const FieldSum<Dim, Pack>& sum = packs[i / width].sum;
         const double net =
             std::sqrt(simd::lanes(dot(sum.acceleration, sum.acceleration))[i % width]);
+        const double pulls = simd::lane(packs[i / width].pulls, i % width);
         // Where the terms cancel, what is left is mostly the error of this estimate.
-        cells[i].estimate = {(std::max)(net, 0.05 * simd::lane(packs[i / width].pulls, i % width)),
-                             walk.with_potential ? simd::lane(sum.depth, i % width) : 1e200};
+        cells[i].estimate = {(std::max)(net, 0.05 * pulls),
+                             walk.with_potential ? simd::lane(sum.depth, i % width) : 1e200,
+                             usual * pulls};
     }
 }
 
@@ -104,11 +109,11 @@ void estimate_fields(TargetTree<Dim>& targets, const TreeWalk<Dim, Softening>& w
         return cells.subspan(cell.first_part, cell.parts);
     };
     const auto is_low = [=](const TargetCell<Dim>& cell) { return cell.points.size() <= region; };
-    if (is_low(cells.back())) estimate_at(cells.last(1), walk);
+    if (is_low(cells.back())) estimate_at(cells.last(1), walk, targets.are_sources());
     executor.for_blocks(cells.size(), 64, [&](std::size_t begin, std::size_t end) {
         for (const TargetCell<Dim>& cell : cells.subspan(begin, end - begin))
             if (cell.wanted && !is_low(cell) && std::ranges::any_of(parts(cell), is_low))
-                estimate_at(parts(cell), walk);
+                estimate_at(parts(cell), walk, targets.are_sources());
     });
     for (TargetCell<Dim>& cell : cells) {
         if (is_low(cell)) continue;
@@ -116,7 +121,10 @@ void estimate_fields(TargetTree<Dim>& targets, const TreeWalk<Dim, Softening>& w
         for (const TargetCell<Dim>& part : parts(cell))
             if (part.wanted)
                 cell.estimate = {(std::min)(cell.estimate.acceleration, part.estimate.acceleration),
-                                 (std::min)(cell.estimate.depth, part.estimate.depth)};
+                                 (std::min)(cell.estimate.depth, part.estimate.depth),
+                                 part.estimate.yardstick() < cell.estimate.yardstick()
+                                     ? part.estimate.usual
+                                     : cell.estimate.usual};
     }
     for (std::size_t i = cells.size(); i-- > 0;)
         if (is_low(cells[i]))

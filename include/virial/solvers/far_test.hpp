@@ -19,7 +19,7 @@ public:
 
     FarTest(const Accuracy& accuracy, const TargetCell<Dim>& cell)
         : centre_(cell.centre), sizes_(cell.sizes), radius_(cell.radius),
-          allowed_{accuracy.expansion * cell.estimate.acceleration,
+          allowed_{accuracy.expansion * cell.estimate.yardstick(),
                    accuracy.expansion * cell.estimate.depth},
           gain_(accuracy.tier.gain),
           least_distance2_(square(rounding_distance(cell.centre, accuracy.tolerance)) + 1e-190),

@@ -42,6 +42,7 @@ public:
     static constexpr std::size_t max_parts = 8;
 
     void build(const TargetSet<Dim>& targets, std::size_t most_targets, const Executor& executor) {
+        are_sources_ = targets.points.are_sources();
         const std::size_t capacity = cells_.capacity();
         cells_.clear();
         const Frontier top = gather(targets.points.tree.nodes(), 0, most_targets);
@@ -56,6 +57,8 @@ public:
         for (Cell& cell : cells_)
             if (cell.parts > 0) enclose_parts(cell);
     }
+
+    [[nodiscard]] bool are_sources() const { return are_sources_; }
 
     /// Parts come before their cell, so the root is last.
     [[nodiscard]] std::span<Cell> cells() { return cells_; }
@@ -138,6 +141,7 @@ private:
     }
 
     std::vector<Cell> cells_;
+    bool are_sources_ = false;
 };
 
 } // namespace virial::detail::inline VIRIAL_ISA
