@@ -65,18 +65,18 @@ def cost_at(curve: Curve, error: float) -> float:
 def print_costs(accuracy: dict[tuple[str, int], dict[str, Curve]]) -> None:
     errors = (1e-2, 1e-3, 1e-4, 1e-6)
     print("\nworkload, bodies, solver, ns a body at the errors", *errors)
-    ratios: dict[float, list[float]] = defaultdict(list)
+    ratios: dict[tuple[str, float], list[float]] = defaultdict(list)
     for (workload, count), curves in accuracy.items():
         for solver, curve in curves.items():
             costs = [f"{cost_at(curve, error):.0f}" for error in errors]
             print(workload, count, LABELS.get(solver, solver), *costs, sep=", ")
             for error in errors if solver not in LABELS and count == 10**6 else ():
-                ratios[error].append(cost_at(curve, error) / cost_at(curves["fmm"], error))
-    for error, all_ratios in ratios.items():
+                ratios[solver, error].append(cost_at(curve, error) / cost_at(curves["fmm"], error))
+    for (peer, error), all_ratios in sorted(ratios.items()):
         if known := [ratio for ratio in all_ratios if not math.isnan(ratio)]:
             mean = statistics.geometric_mean(known)
             print(
-                f"Fmm against the peer at {error}:",
+                f"Fmm against {peer} at {error}:",
                 *(f"{r:.1f}" for r in known),
                 f"mean {mean:.2f}",
             )

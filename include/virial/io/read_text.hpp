@@ -41,7 +41,9 @@ public:
         Bodies<3> bodies;
         // Universe files may end with a description.
         const std::size_t wanted = layout_.universe_count.value_or(max_bodies + 1);
-        while (!rows.at_end()) {
+        const std::size_t bytes = rows.bytes_left();
+        for (std::size_t lines = 0; !rows.at_end(); ++lines) {
+            if (lines == sampled_lines) reserve(bodies, bytes - rows.bytes_left(), bytes);
             line_ = rows.line_number();
             if (rows.at_comment()) {
                 rows.skip_line();
@@ -62,7 +64,16 @@ public:
     }
 
 private:
-    template <class... Parts>
+    static constexpr std::size_t sampled_lines = 4096;
+
+    /// For as many bodies as the part that was read suggests, since growing would copy them.
+    void reserve(Bodies<3>& bodies, std::size_t read, std::size_t bytes) {
+        const std::size_t count = (std::min)(bytes / read * bodies.size() / 16 * 17, max_bodies);
+        bodies.reserve(count);
+        if (!ids_.empty()) ids_.reserve(count);
+    }
+
+    template <Printable... Parts>
     [[noreturn]] void refuse(const Parts&... cause) const {
         fail(source_, ", line ", line_, ": ", cause...);
     }

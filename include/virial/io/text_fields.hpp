@@ -46,6 +46,7 @@ public:
     explicit TextCursor(std::string_view text) : rest_(text) {}
 
     [[nodiscard]] bool at_end() const { return rest_.empty(); }
+    [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
     [[nodiscard]] std::size_t line_number() const { return line_number_; }
     [[nodiscard]] std::string_view line() const {
         return {rest_.begin(), std::find_if(rest_.begin(), rest_.end(), is_line_end)};
