@@ -114,6 +114,10 @@ TEST_CASE("the promise holds in the core of a softened cluster, where the forces
     for (const double size : {2e-3, 2e-2, 0.15})
         check_promise({.bodies = king, .softening = Plummer{0.05}, .targets = shell(0, size, 1000)},
                       3, {1e-1, 1e-2, 1e-3});
+    Bodies<3> with_clump = king;
+    for (const Bodies<3> clump = shell(0, 5e-3, 2000); with_clump.size() < 22'000;)
+        with_clump.add({1e-12, clump.positions()[with_clump.size() - king.size()]});
+    check_promise({with_clump, Plummer{0.05}}, 3, {1e-2, 1e-3});
     check_promise({.bodies = uniform_sphere({.count = 30'000}),
                    .softening = Plummer{0.05},
                    .targets = shell(0, 1, 2000)},

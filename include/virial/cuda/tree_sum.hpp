@@ -58,11 +58,15 @@ void sample(Device& device, const Targets<Dim, Real, Softening>& targets,
             targets.walk_at(i * targets.sample_gap, walk, {1e300, 1e300}, uncounted);
         // Where the terms cancel, what is left is mostly the error of this estimate.
         const double strength = simd::larger(rough.strength(), 0.01 * rough.pulls);
-        targets.samples[i] = {
-            is_finite(strength) ? strength : 1e200,
-            targets.problem.wants_potential() && is_finite(rough.sum.depth) ? rough.sum.depth
-                                                                            : 1e200,
-            is_finite(rough.pulls) ? (targets.are_sources ? 0.1 : 0.3) * rough.pulls : 0};
+        // The pulls overstate those of bodies within one another's softening.
+        const double usual = targets.are_sources
+                                 ? simd::smaller(0.1 * rough.pulls, 4 * rough.strength())
+                                 : 0.3 * rough.pulls;
+        targets.samples[i] = {is_finite(strength) ? strength : 1e200,
+                              targets.problem.wants_potential() && is_finite(rough.sum.depth)
+                                  ? rough.sum.depth
+                                  : 1e200,
+                              is_finite(usual) ? usual : 0};
     });
 }
 
