@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import itertools
 import json
 import math
 import statistics
@@ -116,10 +117,11 @@ def draw(path: Path, panels: dict[str, dict[str, Curve]], x_label: str) -> None:
     figure = plt.figure(figsize=size, layout="constrained")
     for number, (title, curves) in enumerate(panels.items()):
         axes = figure.add_subplot(math.ceil(len(panels) / 2), min(len(panels), 2), number + 1)
+        shades = itertools.cycle(("black", "grey"))
         for solver, curve in curves.items():
             x, y = zip(*sorted(curve), strict=True)
             ours = solver in LABELS
-            colour = f"C{list(LABELS).index(solver)}" if ours else "black"
+            colour = f"C{list(LABELS).index(solver)}" if ours else next(shades)
             axes.loglog(
                 x, y, "o-" if ours else "s--", color=colour, label=LABELS.get(solver, solver)
             )

@@ -84,7 +84,8 @@ def planets() -> None:
     logs, events, fields = [], [], []
     for count in COUNTS[:3]:
         write_planets(count)
-        run = f"run planets.csv --integrator wisdom-holman --dt 0.05 --until {max(100, 500_000 // count)}"
+        end = max(100, 500_000 // count)
+        run = f"run planets.csv --integrator wisdom-holman --dt 0.05 --until {end}"
         plain = virial(run, 2)[0]
         logs.append(virial(f"{run} --log log.csv", 2)[0] / plain)
         events.append(virial(f"{run} --on-collision merge --escape-distance 100", 2)[0] / plain)
