@@ -65,8 +65,17 @@ struct Accuracy {
     /// Where quadrupoles may carry the far field too, and not only the near one.
     [[nodiscard]] Accuracy for_whole_walks() const {
         Accuracy whole = *this;
-        whole.quadrupole = 0.15 * share(0.5);
+        whole.quadrupole = (std::min)(quadrupole, 0.15 * share(0.5));
         return whole;
+    }
+
+    /// Probes may be so sparse that most sources are near their cells, and that the field changes
+    /// much within one region.
+    [[nodiscard]] Accuracy for_probes() const {
+        Accuracy tighter = for_whole_walks();
+        tighter.quadrupole /= 2;
+        tighter.expansion /= 2;
+        return tighter;
     }
 
     /// A tighter tolerance takes more interactions, the more so at a low order, and their errors

@@ -76,7 +76,9 @@ private:
                                const Executor& executor) const {
         tree.build(targets, detail::group_size, executor);
 
-        const auto accuracy = detail::Accuracy{tolerance, Dim}.for_whole_walks();
+        const detail::Accuracy asked{tolerance, Dim};
+        const auto accuracy =
+            targets.points.are_sources() ? asked.for_whole_walks() : asked.for_probes();
         detail::estimate_fields(tree, walk, accuracy.region, executor);
         const detail::ControlledWalk<Dim, Softening> controlled{walk, targets, accuracy};
         return detail::count_each(executor, tree.cells().size(), [&](std::size_t i) {

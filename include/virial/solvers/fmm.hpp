@@ -60,10 +60,8 @@ Interactions Fmm::evaluate(const Problem<Dim, Real, Softening>& problem,
         [&](const detail::TreeWalk<Dim, Softening>& walk, const detail::TargetSet<Dim>& targets) {
             workspace.targets.build(targets, accuracy.tier.cell_size, executor);
             detail::estimate_fields(workspace.targets, walk, accuracy.region, executor);
-            // Probes may be so sparse that most sources are near their cells.
             const detail::ControlledWalk<Dim, Softening> control{
-                walk, targets,
-                targets.points.are_sources() ? accuracy : accuracy.for_whole_walks()};
+                walk, targets, targets.points.are_sources() ? accuracy : accuracy.for_probes()};
             return accuracy.series_in_float ? with(workspace.float_moments, control)
                                             : with(workspace.double_moments, control);
         });
