@@ -1,6 +1,7 @@
 #include "support/any_simulation.hpp"
 #include "support/checks.hpp"
 #include "support/discs.hpp"
+#include "support/property.hpp"
 
 #include <virial/diagnostics/profile.hpp>
 #include <virial/models/hernquist_king.hpp>
@@ -8,6 +9,7 @@
 #include <virial/models/spheres.hpp>
 
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 
 using namespace virial;
@@ -63,6 +65,21 @@ TEST_CASE("Lagrangian radii and the density profile of a Plummer sphere, off cen
     const Bodies<2> few{{1, {1, 0}}, {0, {0, 2}}, {2, {3, 0}}, {1, {0, -4}}};
     CHECK(lagrangian_radii(few, {0, 0.25, 0.26, 0.75, 1}, Vector<2>{0, 0}) ==
           std::vector<double>{1, 1, 3, 3, 4});
+}
+
+TEST_CASE("the density centre does not depend on the order of the bodies") {
+    check_property(
+        [] {
+            const auto seed = *rc::gen::arbitrary<std::uint64_t>();
+            Bodies<3> bodies = plummer_sphere({.count = 1500, .seed = seed});
+            shift(bodies, {20, 0, 0});
+            bodies.append(plummer_sphere({.count = 1500, .seed = seed + 1}));
+            Bodies<3> reversed;
+            for (std::size_t i = bodies.size(); i-- > 0;)
+                reversed.add({bodies.masses()[i], bodies.positions()[i]});
+            RC_ASSERT((density_centre(reversed) - density_centre(bodies)).norm() < 1e-12);
+        },
+        20);
 }
 
 TEST_CASE("Eddington's formula gives Hernquist's own distribution function") {

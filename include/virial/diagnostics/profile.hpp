@@ -9,9 +9,9 @@
 #include <virial/core/vector.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <numbers>
 #include <optional>
 #include <type_traits>
@@ -74,12 +74,13 @@ Bodies<Dim, Real> select(Bodies<Dim, Real> bodies, Component component) {
 
 /// The centre of the main concentration of mass, which escapers and satellites do not move. A
 /// sphere shrinks about its own centre of mass, until it holds 2% of the bodies or 200, but at most
-/// a quarter.
+/// a quarter. The order of the bodies matters only to round-off.
 template <int Dim, Precision Real>
 Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
     struct Member {
         Vector<Dim> position;
         double mass;
+        double distance2 = 0;
     };
     std::vector<Member> inside;
     inside.reserve(bodies.size());
@@ -98,19 +99,15 @@ Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
         }
         centre += moment / mass;
         if (inside.size() <= fewest) break;
-        const auto distance2 = [&](const Member& member) {
-            return (member.position - centre).squaredNorm();
-        };
-        // A sample tells the radius that keeps three in four.
-        std::array<double, 128> sample;
-        std::size_t count = 0;
-        for (std::size_t i = 0; i < inside.size(); i += 1 + inside.size() / sample.size())
-            sample[count++] = distance2(inside[i]);
-        double* const edge = &sample[count * 3 / 4];
-        std::nth_element(sample.data(), edge, sample.data() + count);
-        if (std::erase_if(inside,
-                          [&](const Member& member) { return distance2(member) > *edge; }) == 0)
-            break;
+        // Three in four stay, and all that are as far as the last of them.
+        for (Member& member : inside) member.distance2 = (member.position - centre).squaredNorm();
+        const auto edge = inside.begin() + std::ssize(inside) * 3 / 4;
+        std::ranges::nth_element(inside, edge, {}, &Member::distance2);
+        const auto outside = std::remove_if(edge + 1, inside.end(), [&](const Member& member) {
+            return member.distance2 > edge->distance2;
+        });
+        if (outside == inside.end()) break;
+        inside.erase(outside, inside.end());
     }
     return centre;
 }
