@@ -68,7 +68,7 @@ set_tests_properties(published PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +
 
 virial_precompile(conformance kernel_tests library_tests science_tests)
 virial_unite(conformance kernel_tests library_tests science_tests)
-set_target_properties(science_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(library_tests science_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 include(consumers/consumers.cmake)
 if(TARGET virial::mpi)

@@ -28,6 +28,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     target_link_libraries(mixed_${part} PUBLIC virial::virial virial_warnings)
     target_link_libraries(mixed_isa PRIVATE mixed_${part})
   endforeach()
+  set_target_properties(mixed_narrow PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # clang-tidy reads it once.
   add_test(NAME mixed_isa COMMAND mixed_isa)
   set_tests_properties(mixed_isa PROPERTIES SKIP_RETURN_CODE 77)
 endif()

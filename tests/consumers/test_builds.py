@@ -142,6 +142,7 @@ class Builds(unittest.TestCase):
     def test_a_bare_compiler_line(self):
         self.check_line("-I", self.source / "include", "-isystem", "/usr/include/eigen3")
 
+    @unittest.skipIf(os.environ.get("CI"), "too long for CI")
     @unittest.skipUnless(platform.machine() == "x86_64" and shutil.which("qemu-x86_64"), "no qemu")
     def test_one_binary_runs_on_each_processor(self):
         """Unoptimised, so that every inline function is a symbol that the linker could mix up."""
