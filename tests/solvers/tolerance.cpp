@@ -124,6 +124,14 @@ TEST_CASE("the promise holds in the core of a softened cluster, where the forces
                   3, {1e-3, 1e-4});
 }
 
+TEST_CASE("the promise holds where distant pulls cancel beyond what float resolves") {
+    for (const double size : {1e-3, 2e-3})
+        check_promise({.bodies = plummer_sphere({.count = 20'000, .seed = 1}),
+                       .softening = Plummer{3},
+                       .targets = shell(0, size, 500)},
+                      3, {1e-6});
+}
+
 TEST_CASE("the FMM's work for a body does not grow with their number") {
     const auto per_body = [](std::size_t count) {
         return evaluate({.name = "fmm", .solver = Fmm{}}, {workload("plummer", count)})

@@ -51,16 +51,17 @@ private:
         targets.store(places, sums);
         if (round == most_rounds || estimate <= 0) return {};
 
+        const double far_noise = round == 0 && accuracy.series_in_float ? 0x1p-24 * field.usual : 0;
         const std::size_t count = places.size();
         alignas(Doubles) std::array<double, group_size> shares2;
         Doubles miss(0.0); // Zero if every share is sound, and else positive or not a number.
         for (std::size_t first = 0; first < count; first += Doubles::size) {
             PerAxis<Dim, Doubles> share = sums.packs[first / Doubles::size].acceleration;
             for (Doubles& part : share.values) part *= Doubles(1 / estimate);
-            // Where the neighbours' pulls cancel, rounding to float sets a floor of its own.
-            const Doubles floor = simd::larger(sums.noise[first / Doubles::size] *
-                                                   Doubles(4 / (accuracy.tolerance * estimate)),
-                                               Doubles(1.0));
+            // Where the pulls cancel, near or far, rounding to float sets a floor of its own.
+            const Doubles noise = sums.noise[first / Doubles::size] + Doubles(far_noise);
+            const Doubles floor =
+                simd::larger(noise * Doubles(4 / (accuracy.tolerance * estimate)), Doubles(1.0));
             const Doubles share2 = simd::select(simd::first_lanes<double>(count - first),
                                                 dot(share, share) / square(floor), Doubles(1.0));
             simd::store(&shares2[first], share2);
