@@ -62,6 +62,9 @@ TEST_CASE("Lagrangian radii and the density profile of a Plummer sphere, off cen
     small.append(plummer_sphere({.count = 100, .mass = 3}));
     CHECK(density_centre(small).norm() < 1);
 
+    const Bodies<2> pair_and_escaper{{1, {1, 0}}, {1, {100, 0}}, {1, {3, 0}}};
+    CHECK((density_centre(pair_and_escaper) - Vector<2>{2, 0}).norm() < 1e-12);
+
     const Bodies<2> few{{1, {1, 0}}, {0, {0, 2}}, {2, {3, 0}}, {1, {0, -4}}};
     CHECK(lagrangian_radii(few, {0, 0.25, 0.26, 0.75, 1}, Vector<2>{0, 0}) ==
           std::vector<double>{1, 1, 3, 3, 4});

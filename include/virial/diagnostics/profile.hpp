@@ -74,7 +74,7 @@ Bodies<Dim, Real> select(Bodies<Dim, Real> bodies, Component component) {
 
 /// The centre of the main concentration of mass, which escapers and satellites do not move. A
 /// sphere shrinks about its own centre of mass, until it holds 2% of the bodies or 200, but at most
-/// a quarter. The order of the bodies matters only to round-off.
+/// a quarter and at least two. The order of the bodies matters only to round-off.
 template <int Dim, Precision Real>
 Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
     struct Member {
@@ -88,7 +88,7 @@ Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
         if (bodies.masses()[i] > 0)
             inside.push_back({bodies.positions()[i].template cast<double>(), bodies.masses()[i]});
     const std::size_t fewest =
-        (std::max)((std::min)(std::size_t{200}, inside.size() / 4), inside.size() / 50);
+        (std::max)(std::clamp<std::size_t>(inside.size() / 4, 2, 200), inside.size() / 50);
     Vector<Dim> centre = Vector<Dim>::Zero();
     while (!inside.empty()) {
         double mass = 0;
@@ -101,7 +101,7 @@ Vector<Dim> density_centre(const Bodies<Dim, Real>& bodies) {
         if (inside.size() <= fewest) break;
         // Three in four stay, and all that are as far as the last of them.
         for (Member& member : inside) member.distance2 = (member.position - centre).squaredNorm();
-        const auto edge = inside.begin() + std::ssize(inside) * 3 / 4;
+        const auto edge = inside.begin() + (std::ssize(inside) * 3 / 4 - 1);
         std::ranges::nth_element(inside, edge, {}, &Member::distance2);
         const auto outside = std::remove_if(edge + 1, inside.end(), [&](const Member& member) {
             return member.distance2 > edge->distance2;
