@@ -85,7 +85,8 @@ Preset load_file(const Options& options) {
         note("the file does not hold G, so it is 1; if that is wrong, ", advice);
     } else if (moves(options) &&
                (flies_apart(file.bodies) || team::total(total_mass(file.bodies)) > 1e15)) {
-        note("G is 1, which does not seem to suit these bodies; set --G or --units");
+        note(
+            "G is 1, which does not seem to suit these bodies; set --G or --units. Running anyway");
     }
     Preset input{std::move(file), {}};
     if (input.snapshot.format != Format::checkpoint) return input;
